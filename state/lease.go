@@ -1,0 +1,39 @@
+package state
+
+import "github.com/walle/walle/state/internal/files"
+
+// A Lease is the sole right to a name, such as "job/backup". It lasts until it
+// is released or its process ends, with no timer, and child processes do not
+// inherit it. Keep hold of it: the garbage collector may end a forgotten one.
+type Lease struct {
+	store *Store
+	held  *files.Lease
+}
+
+// Hold takes a lease, without waiting for a holder: the error then wraps ErrHeld.
+func (s *Store) Hold(name string) (*Lease, error) {
+	held, err := s.files.Hold(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Lease{s, held}, nil
+}
+
+// Held reports whether anyone, this process included, holds a lease. Asking
+// never makes the lease look held to anyone else.
+func (s *Store) Held(name string) (bool, error) { return s.files.Held(name) }
+
+// Release gives up the lease and any room it reserved. A second call does nothing.
+func (l *Lease) Release() error { return l.held.Release() }
+
+// Reserve sets room aside, so that one Publish of up to that many bytes, over a
+// record that exists, succeeds on a disk that has since filled. The room is used
+// only if an ordinary write fails, and reserving it again costs next to nothing.
+// A copy-on-write file system (APFS, Btrfs, ZFS) may not honour it.
+func (l *Lease) Reserve(bytes int64) error { return l.held.Reserve(bytes) }
+
+// Publish is Update by the holder of a lease. If the lease was released or lost,
+// it writes nothing and the error wraps ErrFenced.
+func Publish[T any](l *Lease, key string, change func(v *T, exists bool) error) error {
+	return unlessUnchanged(l.held.Update(key, edit(l.store, key, change)))
+}

@@ -1,0 +1,67 @@
+// Package state stores what happened: versioned JSON records that are replaced
+// atomically, and leases that end with their holder. It does not know what any
+// record means.
+//
+// A key is a slash-separated path with no extension, such as "jobs/backup", and
+// no part of it may be empty or start with a dot. A write leaves the old record
+// or the new one. A record that cannot be read is never taken as empty, and
+// never overwritten before a copy is kept; one from a newer walle is left alone.
+package state
+
+import (
+	"github.com/walle/walle/state/internal/files"
+	"github.com/walle/walle/state/internal/vfs"
+)
+
+// A Store is safe for use by many goroutines and many processes at once.
+type Store struct{ files *files.Dir }
+
+// Open returns the store in dir. Folders are made by the first write that needs
+// them: neither Open nor any read creates anything.
+func Open(dir string) *Store { return &Store{files.Open(dir, vfs.For(dir))} }
+
+// Dir returns the store's folder.
+func (s *Store) Dir() string { return s.files.Root() }
+
+// A Revision is an opaque value that changes when its subject does. Zero means
+// unknown, and must not be taken to equal anything, even zero. A file's revision
+// is unknown for 2 s after each change, as its timestamps may be that coarse.
+type Revision uint64
+
+// An Entry is a record, or a folder of records.
+type Entry struct {
+	Name     string // the last part of its key
+	Revision Revision
+	Folder   bool
+}
+
+// List returns what is directly in a folder, sorted by name. The top folder is
+// "", and a missing folder is empty.
+func (s *Store) List(folder string) ([]Entry, error) {
+	found, err := s.files.List(folder)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(found))
+	for i, e := range found {
+		entries[i] = Entry{e.Name, Revision(e.Stamp), e.Folder}
+	}
+	return entries, nil
+}
+
+// Revision returns a revision that moves when any record directly in the folder
+// is written, added or deleted. Its cost does not depend on their number.
+func (s *Store) Revision(folder string) (Revision, error) {
+	stamp, err := s.files.FolderStamp(folder)
+	return Revision(stamp), err
+}
+
+// Stamp returns the revision of any file or folder, in a store or not. It follows
+// symbolic links. Being missing is a revision too; being out of reach is unknown.
+func Stamp(path string) Revision {
+	stamp, _ := files.Stamp(path)
+	return Revision(stamp)
+}
+
+// Quarantined returns the paths of the copies of records that were set aside.
+func (s *Store) Quarantined() ([]string, error) { return s.files.Quarantined() }
