@@ -1,0 +1,58 @@
+package spec
+
+import "github.com/walle/walle/spec/internal/document"
+
+// phases returns a job's steps. Those that leave IfInterrupted to the job have it empty.
+func (d decoder) phases(root *node) []Phase {
+	task := d.oneOf(root, "run", "phases")
+	switch {
+	case task == nil:
+		d.fail(root, `missing key "run"`, "add `run` with a command, or `phases` with several")
+		return nil
+	case task.Key == "run":
+		return []Phase{{Run: d.command(task)}}
+	}
+	named := make(map[string]bool)
+	return each(task, func(n *node) Phase {
+		p := d.phase(n)
+		if p.Name != "" && named[p.Name] {
+			d.fail(n.Get("name"), ": two phases are named "+document.Quote(p.Name), "rename one of them")
+		}
+		named[p.Name] = true
+		return p
+	})
+}
+
+func (d decoder) phase(n *node) Phase {
+	return Phase{
+		Name:          n.Get("name").Text(),
+		When:          d.command(n.Get("when")),
+		Run:           d.command(n.Get("run")),
+		Proof:         some(n.Get("proof"), d.proof),
+		IfInterrupted: Interruption(n.Get("if_interrupted").Text()),
+	}
+}
+
+func (d decoder) proof(n *node) Proof {
+	subject := d.exactlyOne(n, "file", "command", "http")
+	if subject == nil {
+		return Proof{}
+	}
+	p := Proof{
+		MinBytes: number[int64](n.Get("min_bytes"), 0),
+		Status:   number(n.Get("status"), 0),
+		Contains: n.Get("contains").Text(),
+	}
+	switch subject.Key {
+	case "file":
+		p.File = d.expand(subject, d.text(subject))
+		d.onlyWith(n, "http", "status")
+	case "http":
+		p.HTTP = d.url(subject, "http", "https")
+		d.onlyWith(n, "file", "min_bytes")
+	default:
+		p.Command = d.command(subject)
+		d.onlyWith(n, "file or http", "min_bytes", "status", "contains")
+	}
+	return p
+}

@@ -1,0 +1,105 @@
+package spec
+
+import (
+	"fmt"
+	"net/url"
+)
+
+// settingsInForce decodes the folder's Settings, and falls back if they are invalid.
+func settingsInForce(recipes []*recipe, fallback *Settings) Settings {
+	builtIn := Settings{MaxParallel: 16, Retention: Retention{Runs: 100}}
+	s, valid := builtIn, true
+	var first *recipe
+	for _, r := range recipes {
+		if !r.unread {
+			s = decoder{recipe: r}.settings(builtIn)
+			if first == nil {
+				first = r
+			} else {
+				r.report(r.root.Fault(fmt.Sprintf("Settings are defined twice: at %s and at %s", first.place(), r.place()),
+					"merge them into one document"))
+			}
+		}
+		valid = valid && len(r.problems) == 0
+	}
+	switch {
+	case valid:
+		return s
+	case fallback != nil:
+		return *fallback
+	}
+	return builtIn
+}
+
+func (d decoder) settings(builtIn Settings) Settings {
+	s := Settings{
+		File:        d.file,
+		MaxParallel: number(d.root.Get("max_parallel"), builtIn.MaxParallel),
+		Timezone:    d.zone(d.root.Get("timezone")),
+		Retention:   Retention{Runs: number(short(d.root.Get("retention"), "runs"), builtIn.Retention.Runs)},
+		EnvFile:     d.path(d.root.Get("env_file")),
+		Heartbeat:   d.address(d.root.Get("heartbeat"), "http", "https"),
+	}
+	for _, n := range d.root.Get("channels").Entries() {
+		if s.Channels == nil {
+			s.Channels = make(map[string]Channel)
+		}
+		s.Channels[n.Key] = d.channel(n)
+	}
+	s.Defaults = d.defaults(d.root.Get("defaults"), s)
+	return s
+}
+
+// defaults checks the keys on a job of their own, and returns them as text.
+func (d decoder) defaults(n *node, s Settings) string {
+	if len(n.Entries()) == 0 {
+		return ""
+	}
+	j := &draft{Job: Job{Kind: kindAutomation}}
+	for _, entry := range n.Entries() {
+		d.apply(j, entry)
+	}
+	d.checkChannels(n.Get("notify"), s)
+	if j.RetryOnFailure > 0 && j.IfInterrupted.needsPerson() {
+		d.failRetries(n.Get("retry_on_failure"), j.IfInterrupted)
+	}
+	text, err := n.YAML()
+	if err != nil {
+		d.reject(n, err, "use plain text for every key and value")
+	}
+	return text
+}
+
+func (d decoder) address(n *node, schemes ...string) Address {
+	if n == nil {
+		return Address{}
+	}
+	if n.Text() == "" {
+		d.exactlyOne(n, "url", "url_env")
+	}
+	return Address{URL: d.url(short(n, "url"), schemes...), URLEnv: n.Get("url_env").Text()}
+}
+
+func (d decoder) channel(n *node) Channel {
+	switch way := d.exactlyOne(n, "url", "url_env", "command", "webhook"); {
+	case way == nil:
+		return Channel{}
+	case way.Key == "command":
+		return Channel{Command: d.command(way)}
+	case way.Key == "webhook":
+		return Channel{Webhook: d.signedWebhook(way)}
+	}
+	return Channel{Address: d.address(n)}
+}
+
+func (d decoder) signedWebhook(n *node) *SignedWebhook {
+	w := &SignedWebhook{
+		Address:      d.address(n, "https"),
+		SecretEnv:    n.Get("secret_env").Text(),
+		AllowPrivate: n.Get("allow_private").True(),
+	}
+	if u, err := url.Parse(w.URL); err == nil && u.User != nil {
+		d.fail(short(n, "url"), " holds a user name or password", "remove them; the signature authenticates each alert")
+	}
+	return w
+}

@@ -1,0 +1,107 @@
+// Package spec loads a folder of YAML recipes into jobs and settings, and says
+// what is wrong with those that are invalid. It reads recipes and nothing
+// else: it must not run a command, touch state or look at the clock.
+package spec
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/walle/walle/spec/internal/textfile"
+)
+
+// Load reads every *.yaml and *.yml file under dir, skipping names that start
+// with "." or "_". It fails only if dir itself cannot be read; any other
+// trouble is in the Set. The fallback, which may be nil, is the last valid
+// Settings.
+func Load(dir string, fallback *Settings) (*Set, error) {
+	dir, err := openFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	return load(dir, walk(dir), fallback), nil
+}
+
+// LoadFiles is like Load, as if dir held only the given files. To get the jobs
+// that Load would, include each Shared source, and each source that defines
+// the name of a wanted job or of one that it comes after. Relative paths start
+// at dir, and files that no longer exist are left out.
+func LoadFiles(dir string, files []string, fallback *Settings) (*Set, error) {
+	dir, err := openFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	var sources []*source
+	seen := make(map[string]bool)
+	for _, file := range files {
+		if path := absolute(dir, file); !seen[path] {
+			seen[path] = true
+			sources = append(sources, &source{Source: Source{Path: path}})
+		}
+	}
+	return load(dir, sources, fallback), nil
+}
+
+// openFolder returns the absolute path of a folder that can be listed.
+func openFolder(dir string) (string, error) {
+	abs, err := filepath.Abs(dir)
+	if err == nil {
+		var f *os.File
+		// The dot makes the open fail on anything but a folder that can be entered.
+		if f, err = os.Open(abs + "/."); err == nil {
+			return abs, f.Close()
+		}
+	}
+	return "", fmt.Errorf("cannot read the recipe folder %s: %w", dir, textfile.Cause(err))
+}
+
+func load(dir string, sources []*source, fallback *Settings) *Set {
+	inParallel(sources, func(s *source) { s.read(fallback) })
+	sources = slices.DeleteFunc(sources, func(s *source) bool { return s.gone })
+
+	var all, jobs, budgets, settings []*recipe
+	for _, s := range sources {
+		for _, r := range s.recipes {
+			all = append(all, r)
+			switch r.kind {
+			case kindSkill, kindAutomation:
+				jobs = append(jobs, r)
+			case kindBudget:
+				budgets = append(budgets, r)
+			case kindSettings:
+				settings = append(settings, r)
+			}
+		}
+	}
+
+	set := &Set{Dir: dir, Settings: settingsInForce(settings, fallback)}
+	f := newFolder(set.Settings, budgets)
+	inParallel(jobs, func(r *recipe) { r.job = f.job(r) })
+	set.Jobs = link(jobs)
+	for _, s := range sources {
+		set.Sources = append(set.Sources, s.Source)
+	}
+	for _, r := range all {
+		set.Problems = append(set.Problems, r.problems...)
+	}
+	sortProblems(set.Problems)
+	return set
+}
+
+func inParallel[T any](items []T, do func(T)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(len(items), runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := next.Add(1); i <= int64(len(items)); i = next.Add(1) {
+				do(items[i-1])
+			}
+		})
+	}
+	workers.Wait()
+}

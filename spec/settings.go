@@ -1,0 +1,39 @@
+package spec
+
+// Settings apply to a whole recipe folder. They survive a trip through JSON,
+// so that the last valid ones can be kept.
+type Settings struct {
+	File        string             `json:"file,omitempty"` // empty when no recipe holds Settings
+	MaxParallel int                `json:"max_parallel"`
+	Timezone    string             `json:"timezone,omitempty"`
+	Defaults    string             `json:"defaults,omitempty"` // job keys, as YAML
+	Retention   Retention          `json:"retention"`
+	EnvFile     string             `json:"env_file,omitempty"`
+	Heartbeat   Address            `json:"heartbeat,omitzero"`
+	Channels    map[string]Channel `json:"channels,omitempty"`
+}
+
+// Retention says how much history each job keeps.
+type Retention struct {
+	Runs int `json:"runs"`
+}
+
+// An Address is a URL, given outright or by the variable that holds it.
+type Address struct {
+	URL    string `json:"url,omitempty"`
+	URLEnv string `json:"url_env,omitempty"`
+}
+
+// A Channel is a way to reach a person. One of Address, Command and Webhook is set.
+type Channel struct {
+	Address
+	Command Command        `json:"command,omitzero"`
+	Webhook *SignedWebhook `json:"webhook,omitempty"`
+}
+
+// A SignedWebhook is an HTTPS endpoint that receives signed alerts.
+type SignedWebhook struct {
+	Address
+	SecretEnv    string `json:"secret_env"`
+	AllowPrivate bool   `json:"allow_private,omitempty"`
+}
