@@ -122,6 +122,23 @@ type Artifact struct {
 	SHA256 string `json:"sha256"`
 }
 
+// A Review is a person's word on a finished run. The run itself never changes.
+type Review struct {
+	At         time.Time  `json:"at"`
+	Resolution Resolution `json:"resolution,omitempty"` // empty if it was only acknowledged
+	Note       string     `json:"note,omitempty"`
+}
+
+// A Resolution is what a person found out about an uncertain run.
+type Resolution string
+
+// The resolutions. None of them runs the work again.
+const (
+	Completed Resolution = "completed"
+	NotFired  Resolution = "not_fired"
+	Abandoned Resolution = "cancel"
+)
+
 // A Process identifies one process for good, which a pid alone does not.
 type Process struct {
 	Boot  string `json:"boot"`

@@ -1,0 +1,159 @@
+package job
+
+import (
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/spec"
+)
+
+// Facts are what the engine found out about a job beyond its recipe.
+type Facts struct {
+	Host        string
+	Recipe      string // a digest of the job as loaded
+	HealOff     bool
+	Unaccepted  string      // why the job may not run as written
+	Fingerprint Fingerprint // needed only while the job is failing
+}
+
+// A Fingerprint changes when something that could mend a failing job does.
+type Fingerprint struct {
+	Source   string `json:"source"`             // the recipe, its scripts and its env file
+	Required string `json:"required,omitempty"` // the files that it requires
+}
+
+// Fix tracks the extra probe that a failing job gets when its cause may be gone.
+type Fix struct {
+	Fingerprint Fingerprint `json:"fingerprint"`         // as of the last failure or the last extra probe granted
+	GrantedAt   time.Time   `json:"granted_at,omitzero"` // set while an extra probe is owed
+	Unblocked   bool        `json:"unblocked,omitempty"` // a failing check has begun to pass
+	OutsideAt   time.Time   `json:"outside_at,omitzero"` // when a change outside the job last earned one
+}
+
+// Observe brings the record up to date with the recipe, the facts and the clock.
+// A nil j means that the recipe is gone. Observing twice changes nothing more.
+func (r *Record) Observe(j *spec.Job, f Facts, now time.Time) {
+	r.rewind(now)
+	if j == nil {
+		r.vanish(now)
+		return
+	}
+	r.Name, r.File, r.Recipe = j.Name, j.File, f.Recipe
+	if !r.MissingAt.IsZero() {
+		r.MissingAt = time.Time{}
+		r.Slots.letGo(now)
+	}
+	if !invalid(j) && r.Damage == nil {
+		r.Unaccepted = f.Unaccepted
+		r.HealOff = f.HealOff && r.Breaker.Open()
+		r.observeSwitch(j, now)
+		r.observeWork(j, f, now)
+	}
+	r.review(j, now)
+}
+
+// observeSwitch acts when the job is switched off or on, by recipe or by command.
+func (r *Record) observeSwitch(j *spec.Job, now time.Time) {
+	off := r.Disabled || !j.Enabled || j.Deprecated != ""
+	switch {
+	case off && !r.Off:
+		r.Triggers.Pending, r.Again, r.Obstacle, r.Unready, r.Checked = nil, nil, nil, "", ""
+		r.QueuedAt, r.Slots.Owed, r.Triggers.Watch = time.Time{}, false, Watch{}
+	case !off && r.Off:
+		r.ActiveAt = time.Time{}
+		r.Slots.letGo(now)
+		r.reset(now)
+	}
+	r.Off = off
+}
+
+func (r *Record) observeWork(j *spec.Job, f Facts, now time.Time) {
+	if r.Off || r.Unaccepted != "" {
+		return
+	}
+	if r.ActiveAt.IsZero() {
+		r.ActiveAt = now
+	}
+	r.Slots.follow(j, f.Host, now)
+	r.Triggers.follow(j)
+	if r.Live == nil && r.Breaker.Failures > 0 {
+		r.Fix.observe(f.Fingerprint, now)
+	}
+	if !r.NeedsCheck(j, now).Any() {
+		r.Obstacle = nil
+	}
+	if !r.work(j, now).Run {
+		r.QueuedAt, r.Slots.Owed = time.Time{}, false
+	}
+}
+
+// observe grants an extra probe for an edit, or at most hourly for a change
+// outside the job, which may come and go by itself.
+func (x *Fix) observe(seen Fingerprint, now time.Time) {
+	switch outside := x.Unblocked || seen.Required != x.Fingerprint.Required; {
+	case x.Fingerprint == Fingerprint{}: // nothing to compare with
+		x.Fingerprint = seen
+	case seen.Source != x.Fingerprint.Source:
+		*x = Fix{Fingerprint: seen, GrantedAt: now, OutsideAt: x.OutsideAt}
+	case outside && now.Sub(x.OutsideAt) >= time.Hour:
+		*x = Fix{Fingerprint: seen, GrantedAt: now, OutsideAt: now}
+	}
+}
+
+func (r *Record) vanish(now time.Time) {
+	if !r.MissingAt.IsZero() {
+		return
+	}
+	r.MissingAt, r.Recipe, r.Triggers.Pending = now, "", nil
+	o := event.Owner{Job: r.Name}
+	if r.NeverWorked() {
+		r.Set(o, nil, now)
+		return
+	}
+	r.Post(o, event.Event{Alert: !r.Off, Notice: event.Notice{
+		Type:    event.RecipeMissing,
+		Message: "its recipe is gone from " + r.File + ", so it no longer runs; its history is kept",
+		Next:    "walle runs " + r.Name,
+	}}, now)
+}
+
+// NeverWorked reports whether the record is only of a recipe that was never
+// valid, and so is not worth keeping once that recipe is gone.
+func (r *Record) NeverWorked() bool {
+	return r.State == Invalid && r.LastRun == 0 && r.ActiveAt.IsZero() && r.Damage == nil && !r.Disabled
+}
+
+// ClockWentBack reports whether now is too early to follow was.
+func ClockWentBack(was, now time.Time) bool { return now.Before(was.Add(-unevenness)) }
+
+// rewind keeps a clock that went back from silencing the job: deadlines move
+// with it, and slots open again unless they are known to have started.
+func (r *Record) rewind(now time.Time) {
+	if !ClockWentBack(r.At, now) {
+		return
+	}
+	r.Breaker = r.Breaker.Rewound(r.At, now)
+	for i := range r.Starts {
+		r.Starts[i] = r.Starts[i].Add(now.Sub(r.At))
+	}
+	past := []*time.Time{&r.Since, &r.ActiveAt, &r.QueuedAt, &r.Fix.GrantedAt, &r.Fix.OutsideAt, &r.LastSuccess.At, &r.Triggers.Watch.FailingAt}
+	if r.Triggers.Watch.LookedAt.After(now) {
+		r.Triggers.Watch.LookedAt = time.Time{}
+	}
+	if r.Obstacle != nil {
+		past = append(past, &r.Obstacle.Since)
+	}
+	for _, t := range past {
+		if t.After(now) {
+			*t = now
+		}
+	}
+	for id, c := range r.Raised {
+		c.Since = sooner(c.Since, now)
+		r.Raised[id] = c
+	}
+	if current := now.Add(-r.Slots.Offset - fresh); r.Slots.Through.After(current) {
+		r.Slots.Through = current
+	}
+	r.At = now
+}

@@ -1,0 +1,92 @@
+package job
+
+import (
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/breaker"
+)
+
+// A Past is what can be read of a job without its record.
+type Past struct {
+	Runs     []run.Run // oldest first; the last may have no result
+	Highest  int       // the highest n with any trace, readable or not
+	Marker   string    // of the last run, if it has no result
+	Disabled bool
+	ResetAt  time.Time // when a person last enabled it
+	Reviews  map[int]run.Review
+}
+
+// Tombstone returns what replaces a record that could not be read.
+func Tombstone(name, cause string, now time.Time) Record {
+	r := Record{Name: name, At: now, State: Held, Since: now, Damage: &Damage{Cause: cause}}
+	id := ConditionID(name, event.CorruptRecord)
+	r.Post(event.Owner{Job: name}, event.Event{Alert: true, Opens: id, Notice: event.Notice{
+		Type: event.CorruptRecord, Message: cause, Next: "walle inbox review " + id,
+	}}, now)
+	return r
+}
+
+// Restore rebuilds a tombstone from history, so that the job neither looks new
+// nor repeats a slot. A run with no result becomes the live run again, to be
+// found lost unless its keeper is still there.
+func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
+	*r = Record{Name: r.Name, File: j.File, At: now, State: r.State, Since: r.Since, Board: r.Board, Disabled: past.Disabled, LastRun: past.Highest}
+	r.Slots.follow(j, host, now)
+	r.replay(j, past, now)
+
+	// History is synced late. Where its end is in doubt, or a mistake would be
+	// costly, missing a slot is better than repeating one.
+	if n := len(past.Runs); Cautious(j) || n > 0 && past.Runs[n-1].N < past.Highest {
+		r.Slots.Through = later(r.Slots.Through, now.Add(-r.Slots.Offset))
+	}
+	r.Note(event.Restored, "", "the job's record was rebuilt from its history", now)
+}
+
+func (r *Record) replay(j *spec.Job, past Past, now time.Time) {
+	rules := RulesOf(j)
+	for _, old := range past.Runs {
+		if !old.Slot.IsZero() {
+			if j.Schedule.Every() > 0 {
+				r.Slots.Anchor = old.Slot
+			}
+			if !j.Schedule.IsZero() {
+				r.Slots.of(j).start(old.Slot, old.Slot)
+			}
+			r.Slots.Through = sooner(old.Slot, now)
+		}
+		if old.Reason == run.Probe && r.Breaker.Ready(old.StartedAt) {
+			r.Breaker = r.Breaker.Reserved(old.ID())
+		}
+		if t := old.Trigger; t != nil {
+			r.Triggers.remember(*t)
+		}
+		r.spend(j, old.StartedAt)
+		if old.Status == run.Running {
+			r.Live = &Live{Run: old, Marker: past.Marker, Rules: rules}
+			continue
+		}
+		r.Synced = max(r.Synced, old.N-RecentRuns)
+		r.count(old, rules.Breaker)
+		if old.Status == run.NeedsYou {
+			r.reopen(old, past.Reviews, rules, now)
+		}
+		if old.FinishedAt.Before(past.ResetAt) {
+			r.Breaker, r.Streak = breaker.Breaker{}, nil
+		}
+	}
+}
+
+// reopen makes sure that an incident which nobody closed is still open.
+func (r *Record) reopen(old run.Run, reviews map[int]run.Review, rules Rules, now time.Time) {
+	review, reviewed := reviews[old.N]
+	held := review.Resolution == "" && rules.interrupted(old.Outcome) == spec.Hold
+	if held {
+		r.Hold = &Hold{N: old.N, Reviewed: reviewed}
+	}
+	if !reviewed {
+		r.Post(rules.Owner, needsYou(old, held), now)
+	}
+}

@@ -1,0 +1,218 @@
+package job
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
+)
+
+// A State is a job's health in one word.
+type State string
+
+// The states of a job.
+const (
+	New            State = "new"
+	Healthy        State = "healthy"
+	Failing        State = "failing"
+	Recovering     State = "recovering"
+	SelfHealed     State = "self_healed"
+	NeedsAttention State = "needs_attention"
+	NeedsSetup     State = "needs_setup"
+	Waiting        State = "waiting"
+	Held           State = "held"
+	Unaccepted     State = "unaccepted"
+	Disabled       State = "disabled"
+	Deprecated     State = "deprecated"
+	Invalid        State = "invalid"
+)
+
+const (
+	alertAtFailure = 3         // a shorter streak is not worth an alert,
+	alertIfNextIn  = time.Hour // unless the next chance is further off than this
+	patience       = day       // for a `when` that keeps failing
+	longRun        = time.Hour // for a run that blocks its job's slots
+)
+
+// review derives the job's state and conditions. Because they follow from the
+// record rather than from transitions, none can be missed or left behind.
+func (r *Record) review(j *spec.Job, now time.Time) {
+	if s := r.state(j, now); s != r.State {
+		r.State, r.Since = s, now
+	}
+	r.Set(owner(j), r.conditions(j, now), now)
+}
+
+func (r *Record) state(j *spec.Job, now time.Time) State {
+	switch barred := r.barred(j); {
+	case barred != "" && barred != Running:
+		return State(barred)
+	case r.Breaker.Exhausted() || r.Leftovers != "":
+		return NeedsAttention
+	case r.setupNeeded() != "":
+		return NeedsSetup
+	case r.Breaker.Open():
+		return Recovering
+	case r.Obstacle != nil || r.refused(j, now):
+		return Waiting
+	case r.Breaker.Failures > 0 || r.Triggers.Watch.Errors > 0:
+		return Failing
+	case now.Sub(r.Breaker.HealedAt) < day:
+		return SelfHealed
+	case r.Lifetime.OK == 0 || r.LastFailure().N > r.LastSuccess.N:
+		return New // nothing has shown it to work since it was added or reset
+	}
+	return Healthy
+}
+
+func (r *Record) setupNeeded() string {
+	if r.Obstacle != nil && r.Obstacle.State == NeedsSetup {
+		return r.Obstacle.Detail
+	}
+	return r.Unready
+}
+
+func (r *Record) refused(j *spec.Job, now time.Time) bool {
+	return j.Budget != nil && Decide(j, r, now).Reason == OverBudget
+}
+
+func (r *Record) staleAt(j *spec.Job) time.Time {
+	if j.StaleAfter == 0 || r.ActiveAt.IsZero() {
+		return time.Time{}
+	}
+	return later(r.ActiveAt, r.LastSuccess.At).Add(j.StaleAfter)
+}
+
+// ConditionID is the inbox id of a job's condition.
+func ConditionID(name string, t event.Type) string { return name + "." + string(t) }
+
+func (r *Record) told(t event.Type) bool {
+	_, ok := r.Raised[ConditionID(r.Name, t)]
+	return ok
+}
+
+// A findings collects the conditions that hold.
+type findings struct {
+	job string
+	all map[string]event.Condition
+}
+
+func (f findings) tell(t event.Type, runID, next, message string) {
+	f.all[ConditionID(f.job, t)] = event.Condition{Type: t, Run: runID, Message: message, Next: next}
+}
+
+func (f findings) ask(t event.Type, runID, next, message string) {
+	f.all[ConditionID(f.job, t)] = event.Condition{Type: t, Run: runID, Message: message, Next: next, Inbox: true}
+}
+
+func (r *Record) conditions(j *spec.Job, now time.Time) map[string]event.Condition {
+	f := findings{r.Name, map[string]event.Condition{}}
+	switch {
+	case r.Disabled || r.State == Disabled || r.State == Deprecated:
+	case invalid(j):
+		maps.Copy(f.all, r.Raised) // the rest cannot be judged without a recipe
+		f.ask(event.InvalidRecipe, "", "walle validate", Describe(j.Problems))
+	case r.Damage != nil:
+		f.ask(event.Held, "", "walle doctor --repair restore_state", "held until its damaged record is restored")
+	default:
+		r.findWatchErrors(f, j, now)
+		r.findFailures(f, j, now)
+		r.findBars(f)
+		r.findDelays(f, j, now)
+	}
+	return f.all
+}
+
+func (r *Record) findFailures(f findings, j *spec.Job, now time.Time) {
+	b, last := r.Breaker, r.LastFailure()
+	if b.Failures == 0 {
+		return
+	}
+	if b.Exhausted() {
+		then := "so it has stopped"
+		if !b.Stopped() {
+			then = "and it goes on probing"
+		}
+		f.ask(event.NeedsAttention, last.ID(), "walle probe "+r.Name, fmt.Sprintf("every probe failed, %s: %s", then, last.Error))
+	}
+	if r.told(event.Failing) || r.worthTelling(j, now) {
+		f.tell(event.Failing, last.ID(), "walle status "+r.Name, fmt.Sprintf("%s in a row: %s", words.Count(b.Failures, "failure"), last.Error))
+	}
+}
+
+func (r *Record) worthTelling(j *spec.Job, now time.Time) bool {
+	if r.Live != nil || r.Last().Status != run.Failed { // a Needs You run has told its own story
+		return false
+	}
+	next := r.NextRun(j, now)
+	return r.Breaker.Failures >= alertAtFailure || r.Breaker.Open() || next.IsZero() || next.Sub(now) > alertIfNextIn
+}
+
+// findBars finds what keeps the job from running until a person acts.
+func (r *Record) findBars(f findings) {
+	if missing := r.setupNeeded(); missing != "" {
+		f.ask(event.NeedsSetup, "", "walle status "+r.Name, missing)
+	}
+	if r.Unaccepted != "" {
+		f.ask(event.Unaccepted, "", "walle accept "+r.Name, r.Unaccepted)
+	}
+	if r.Leftovers != "" {
+		f.ask(event.Leftovers, "", "walle status "+r.Name, r.Leftovers)
+	}
+	if r.Hold != nil && r.Hold.Reviewed { // until then the run itself is in the inbox
+		id := run.ID(r.Name, r.Hold.N)
+		f.ask(event.Held, id, "walle recovery show "+id, "held until you reconcile run "+id)
+	}
+}
+
+// findDelays finds what has kept the job from succeeding for too long.
+func (r *Record) findDelays(f findings, j *spec.Job, now time.Time) {
+	status := "walle status " + r.Name
+	if o := r.Obstacle; o != nil && o.State == Waiting && now.Sub(o.Since) >= patience {
+		f.ask(event.Waiting, "", status, fmt.Sprintf("waiting since %s: %s", words.Time(o.Since), o.Detail))
+	}
+	if at := r.staleAt(j); !at.IsZero() && !now.Before(at) {
+		f.ask(event.Stale, "", status, "no success for over "+words.Duration(j.StaleAfter))
+	}
+	if at := r.blockedSince(j); !at.IsZero() && now.Sub(at) >= longRun {
+		id := r.Live.ID()
+		f.ask(event.LongRun, id, "walle logs "+id, fmt.Sprintf("run %s has been going since %s, and no later slot can start", id, words.Time(r.Live.StartedAt)))
+	}
+	// A busy trigger is refused again as soon as each start is freed: tell it once a day.
+	told, ok := r.Raised[ConditionID(r.Name, event.OverBudget)]
+	if j.Budget != nil && (r.refused(j, now) || ok && now.Sub(told.Since) < day) {
+		f.tell(event.OverBudget, "", status, fmt.Sprintf("a start was refused: max_runs_per_day is %d", j.Budget.MaxRunsPerDay))
+	}
+}
+
+// blockedSince returns when the live run began to hold up other work of its job.
+func (r *Record) blockedSince(j *spec.Job) time.Time {
+	if r.Live == nil {
+		return time.Time{}
+	}
+	if t := r.Triggers.first(time.Time{}); t != nil {
+		return later(t.At, r.Live.StartedAt)
+	}
+	slots := r.Slots.of(j)
+	if slot := slots.next(r.Live.StartedAt); !slot.IsZero() {
+		return slots.dueAt(slot)
+	}
+	return time.Time{}
+}
+
+// Describe gives problems as a person reads them, each with its hint.
+func Describe(problems []spec.Problem) string {
+	var lines []string
+	for _, p := range problems {
+		lines = append(lines, p.Error())
+		if p.Hint != "" {
+			lines = append(lines, "  hint: "+p.Hint)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,189 @@
+package job
+
+import (
+	"hash/fnv"
+	"time"
+
+	"github.com/walle/walle/spec"
+)
+
+const (
+	// fresh is how long a slot counts as current rather than missed.
+	fresh = time.Minute
+	// unevenness is how far a tick may stray from the minute.
+	unevenness = 5 * time.Second
+	// keptRanges bounds the memory of slots that started.
+	keptRanges = 32
+)
+
+// Slots tracks a job's place in its schedule. A slot is named by its scheduled
+// instant, and falls due Offset later.
+type Slots struct {
+	Schedule string        `json:"schedule,omitempty"` // what the fields below refer to
+	Anchor   time.Time     `json:"anchor,omitzero"`    // the phase of an `every` schedule
+	Offset   time.Duration `json:"offset,omitempty"`   // the jitter
+	Through  time.Time     `json:"through,omitzero"`   // slots up to here have run or been let go
+	Owed     bool          `json:"owed,omitempty"`     // a slot fell due and was kept waiting, so catch_up does not expire it
+	Started  []Range       `json:"started,omitempty"`  // never to run again, wherever the clock goes; latest last
+}
+
+// A Range is a run of consecutive slots.
+type Range struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+// Jitter returns a job's stable offset on a host.
+func Jitter(j *spec.Job, host string) time.Duration {
+	seconds := uint64(j.Jitter / time.Second)
+	if seconds == 0 {
+		return 0
+	}
+	h := fnv.New64a()
+	h.Write([]byte(j.Name + "@" + host))
+	return time.Duration(h.Sum64()%seconds) * time.Second
+}
+
+// follow takes up a new or edited schedule, from the present on.
+func (s *Slots) follow(j *spec.Job, host string, now time.Time) {
+	s.Offset = Jitter(j, host)
+	name := j.Schedule.String()
+	if name != "" && j.Schedule.Every() == 0 {
+		name += " " + j.Schedule.Zone().String()
+	}
+	if name == s.Schedule {
+		return
+	}
+	s.Schedule, s.Anchor = name, time.Time{}
+	s.letGo(now)
+	if period := j.Schedule.Every(); period > 0 {
+		s.Anchor = now.Truncate(time.Second)
+		s.Through = s.Anchor.Add(-time.Second)
+		if n := len(s.Started); n > 0 && now.Sub(s.Started[n-1].To).Abs() < period {
+			s.Anchor, s.Through = s.Started[n-1].To, s.Started[n-1].To
+		}
+	}
+}
+
+// letGo drops every slot that is no longer current.
+func (s *Slots) letGo(now time.Time) {
+	s.Through = later(s.Through, now.Add(-s.Offset-fresh))
+	s.Owed = false
+}
+
+// A calendar is Slots with the schedule that gives them meaning.
+type calendar struct {
+	*Slots
+	schedule spec.Schedule
+	catchUp  time.Duration
+}
+
+func (s *Slots) of(j *spec.Job) calendar {
+	return calendar{s, j.Schedule.From(s.Anchor), j.CatchUp}
+}
+
+// offset is the jitter, which a new `every` job is spared so that it runs at once.
+func (c calendar) offset() time.Duration {
+	if c.schedule.Every() > 0 && len(c.Started) == 0 {
+		return 0
+	}
+	return c.Offset
+}
+
+// early is how long before its time a slot may start. Without it, an interval
+// whose phase is just after the tick's would run a minute late.
+func (c calendar) early() time.Duration { return min(unevenness, c.schedule.Every()/4) }
+
+func (c calendar) dueAt(slot time.Time) time.Time { return slot.Add(c.offset()) }
+
+// age reports whether a slot is current, and whether catch_up still allows it.
+func (c calendar) age(slot, now time.Time) (current, allowed bool) {
+	limit := fresh
+	if c.schedule.Every() > 0 || c.Offset > 0 {
+		limit += unevenness // these do not fall on the minute
+	}
+	age := now.Sub(c.dueAt(slot))
+	return age < limit, age < limit || age <= c.catchUp
+}
+
+// due returns the slot to run now, among those that fell due at or after floor.
+func (c calendar) due(floor, now time.Time) (time.Time, bool) {
+	if c.schedule.IsZero() {
+		return time.Time{}, false
+	}
+	open := func(slot time.Time) bool {
+		_, allowed := c.age(slot, now)
+		return slot.After(c.Through) && c.started(slot) == nil && !c.dueAt(slot).Before(floor) && (allowed || c.Owed)
+	}
+	at := now.Add(-c.offset())
+	last, coming := c.schedule.Prev(at), c.schedule.Prev(at.Add(c.early()))
+	if current, _ := c.age(last, now); current && open(last) {
+		return last, true
+	}
+	if open(coming) {
+		return coming, true
+	}
+	return last, open(last)
+}
+
+// next returns the first slot that has not run and falls due at or after floor.
+func (c calendar) next(floor time.Time) time.Time {
+	if c.schedule.IsZero() {
+		return time.Time{}
+	}
+	slot := c.schedule.Next(c.after(floor))
+	for r := c.started(slot); r != nil; r = c.started(slot) {
+		slot = c.schedule.Next(r.To)
+	}
+	return slot
+}
+
+// after returns the instant past which slots are still to be accounted for.
+func (c calendar) after(floor time.Time) time.Time {
+	if floor.IsZero() {
+		return c.Through
+	}
+	return later(c.Through, floor.Add(-c.offset()-time.Nanosecond))
+}
+
+func (s *Slots) started(slot time.Time) *Range {
+	for i, r := range s.Started {
+		if !slot.Before(r.From) && !slot.After(r.To) {
+			return &s.Started[i]
+		}
+	}
+	return nil
+}
+
+// start records that slot is starting, and returns how many since floor it stands in for.
+func (c calendar) start(slot, floor time.Time) (missed int) {
+	if c.started(slot) != nil {
+		return 0
+	}
+	if from := c.after(floor); slot.After(from) {
+		missed = c.schedule.Count(from, slot) - 1
+	}
+	c.Through, c.Owed = later(c.Through, slot), false
+	if n := len(c.Started); n > 0 && c.schedule.Next(c.Started[n-1].To).Equal(slot) {
+		c.Started[n-1].To = slot
+		return missed
+	}
+	c.Started = append(c.Started, Range{slot, slot})
+	c.Started = c.Started[max(0, len(c.Started)-keptRanges):]
+	return missed
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// sooner returns the earlier of two deadlines, where zero means none.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
