@@ -119,18 +119,24 @@ func (ch *child) wait(ctx context.Context, c Command) Result {
 // stop ends the tree while its first process still runs.
 func (ch *child) stop(result *Result) {
 	_, result.Survivors = ch.tree.end()
-	for !slices.Contains(result.Survivors, ch.pid) {
-		select {
-		case status := <-ch.exited:
-			result.setStatus(status)
-			return
-		case <-time.After(time.Second):
-			// The process table hides it. A child that has not been waited for
-			// keeps its pid, so this cannot hit a stranger.
-			if syscall.Kill(-ch.pid, syscall.SIGKILL) != nil {
-				result.Survivors = append(result.Survivors, ch.pid)
-			}
-		}
+	if slices.Contains(result.Survivors, ch.pid) || ch.collect(result) {
+		return
+	}
+	// The process table hides it. A child that has not been waited for keeps its
+	// pid, so this cannot hit a stranger.
+	_ = syscall.Kill(-ch.pid, syscall.SIGKILL)
+	if !ch.collect(result) {
+		result.Survivors = append(result.Survivors, ch.pid)
+	}
+}
+
+func (ch *child) collect(result *Result) bool {
+	select {
+	case status := <-ch.exited:
+		result.setStatus(status)
+		return true
+	case <-time.After(killTime):
+		return false
 	}
 }
 

@@ -5,10 +5,11 @@ import (
 	"time"
 )
 
-const (
-	grace    = 5 * time.Second // between TERM and KILL
-	killTime = 2 * time.Second // after which a process counts as one that cannot be ended
-)
+// grace is the time between TERM and KILL. Only tests change it.
+var grace = 5 * time.Second
+
+// killTime is how long KILL is repeated before a process counts as a survivor.
+const killTime = 2 * time.Second
 
 // EndLeftovers ends what a dead keeper left: the processes whose WALLE_MARKER
 // starts with marker, the leader if it still lives, their descendants, the

@@ -9,7 +9,7 @@ import (
 )
 
 // keepersTime lets a keeper give its job the whole grace, and then record that.
-const keepersTime = grace + time.Second
+const keepersTime = 6 * time.Second
 
 // Init does the duties of PID 1 for argv, which it runs with this process's
 // standard streams and environment: it passes on TERM, INT and HUP, and reaps
