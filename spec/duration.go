@@ -32,7 +32,7 @@ func sumTerms(s string) (time.Duration, error) {
 		unit, rest = cutRun(rest, unicode.IsLetter)
 		// After another term, as in 1H30M, an M can only be minutes.
 		if unit == "M" && first && number != "" {
-			return 0, fmt.Errorf("M could be minutes or months; write %sm for minutes, or days such as 30d", number)
+			return 0, fmt.Errorf("a capital M is ambiguous (minutes or months); write %sm for minutes, or days such as 30d", number)
 		}
 		term, err := durationTerm(number, strings.ToLower(unit), rest)
 		if err != nil {
