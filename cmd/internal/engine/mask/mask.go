@@ -114,8 +114,8 @@ func (w *writer) release(limit int) error {
 		done = max(done, start+len(w.patterns[i]))
 		w.seek(i, start+1)
 	}
-	w.out = append(out, w.text[min(done, limit):limit]...)
-	w.covered = max(0, done-limit)
+	out = append(out, w.text[min(done, limit):limit]...)
+	w.out, w.covered = out, max(0, done-limit)
 	w.text = slices.Delete(w.text, 0, limit)
 	if len(w.out) == 0 {
 		return nil
