@@ -162,7 +162,7 @@ func (d decoder) date(n *node) time.Time {
 	if n == nil {
 		return time.Time{}
 	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02 15:04:05Z07:00"} {
+	for _, layout := range []string{time.DateOnly, "2006/01/02", time.RFC3339, "2006-01-02 15:04:05Z07:00"} {
 		if t, err := time.Parse(layout, n.Text()); err == nil && t.Year() > 1 && t.UTC().Year() <= 9999 {
 			return t.UTC()
 		}

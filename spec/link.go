@@ -27,6 +27,7 @@ func link(recipes []*recipe) []*Job {
 			jobs[i].Problems = append(jobs[i].Problems, r.problems...)
 		}
 		sortProblems(jobs[i].Problems)
+		jobs[i].Problems = jobs[i].Problems[:min(len(jobs[i].Problems), maxProblems)]
 	}
 	return jobs
 }
@@ -62,6 +63,7 @@ func (r *recipe) reportDuplicate(first *recipe) {
 // checkAfter reports each `after` that names no job or leads back to its own.
 func checkAfter(names []string, owners map[string]*recipe) {
 	reachedFrom := make(map[*recipe]string)
+	missing := 0
 	for _, start := range names {
 		var chain []*recipe
 		r := owners[start]
@@ -69,8 +71,11 @@ func checkAfter(names []string, owners map[string]*recipe) {
 			reachedFrom[r] = start
 			chain = append(chain, r)
 			if after := r.job.After; after != "" && owners[after] == nil {
-				r.reportAfter(fmt.Sprintf("after: there is no job named %q", after),
-					name.Hint(after, names, "give the name of a job in the recipe folder"))
+				hint := "give the name of a job in the recipe folder"
+				if missing++; missing <= maxProblems { // each search reads every name
+					hint = name.Hint(after, names, hint)
+				}
+				r.reportAfter(fmt.Sprintf("after: there is no job named %q", after), hint)
 			}
 		}
 		if reachedFrom[r] == start {

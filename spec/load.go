@@ -80,6 +80,9 @@ func load(dir string, sources []*source, fallback *Settings) *Set {
 	}
 
 	set := &Set{Dir: dir, Settings: settingsInForce(settings, fallback)}
+	if len(settings) == 0 && slices.ContainsFunc(sources, func(s *source) bool { return s.doubted }) {
+		set.Settings = *fallback
+	}
 	f := newFolder(set.Settings, budgets)
 	inParallel(jobs, func(r *recipe) { r.job = f.job(r) })
 	set.Jobs = link(jobs)

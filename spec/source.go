@@ -15,6 +15,7 @@ type source struct {
 	Source
 	listErr error // why a folder could not be listed
 	gone    bool  // the file was deleted before it was read
+	doubted bool  // it held the Settings, and an invalid recipe may have swallowed them
 	recipes []*recipe
 }
 
@@ -36,9 +37,11 @@ func (s *source) read(fallback *Settings) {
 	default:
 		s.identify(docs, heldSettings)
 	}
+	listed := make(map[string]bool)
 	for _, r := range s.recipes {
 		s.Shared = s.Shared || !r.isJob() || r.obscure
-		if r.isJob() && !slices.Contains(s.Jobs, r.name) {
+		if r.isJob() && !listed[r.name] {
+			listed[r.name] = true
 			s.Jobs = append(s.Jobs, r.name)
 		}
 	}
@@ -92,5 +95,7 @@ func (s *source) identify(docs []document.Document, heldSettings bool) {
 	// Settings that are damaged past recognition are invalid, not deleted.
 	if i := slices.IndexFunc(s.recipes, func(r *recipe) bool { return r.obscure }); i >= 0 {
 		s.recipes[i].kind = kindSettings
+	} else if slices.ContainsFunc(s.recipes, func(r *recipe) bool { return len(r.problems) > 0 }) {
+		s.doubted, s.Shared = true, true
 	}
 }

@@ -88,8 +88,9 @@ func (b *builder) mapping(n *Node, y *yaml.Node, aliased bool) {
 		switch first, seen := lines[key.text]; {
 		case y.Content[i].Tag == "!!merge":
 			merged = append(merged, value.Items()...)
-		case key.Shape == List || key.Shape == Mapping:
-			b.fail(n, "a key must be a word, not a list or a mapping", `add quotes around a value that starts with "{"`)
+		case key.text == "":
+			n.Faulty = true
+			b.fail(value, "a key must be a word", `name the key, or add quotes around a value that starts with "{"`)
 		case seen:
 			n.Faulty = true
 			b.fail(value, fmt.Sprintf("key %s is already set on line %d", Quote(key.text), first),

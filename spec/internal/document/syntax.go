@@ -11,6 +11,9 @@ import (
 func (c chunk) explain(err error) Fault {
 	lines := slices.Collect(strings.Lines(c.text))
 	i := culprit(lines)
+	if i > 0 && strings.Contains(err.Error(), "mapping values") && lacksSpace(lines[i-1]) {
+		i-- // such a line passes for text, until the next key
+	}
 	message, hint := diagnose(lines[i], cause(err))
 	return Fault{c.offset + i + 1, message, hint}
 }
@@ -27,6 +30,12 @@ func culprit(lines []string) int {
 	}
 	whole := failure(len(lines))
 	return sort.Search(len(lines)-1, func(i int) bool { return failure(i+1) == whole })
+}
+
+// lacksSpace reports whether a line's first colon has no space after it.
+func lacksSpace(line string) bool {
+	_, value, found := strings.Cut(line, ":")
+	return found && !isBlank(line) && !startsWithAny(value, " \t\n")
 }
 
 func cause(err error) string {
@@ -49,6 +58,10 @@ func diagnose(line, cause string) (message, hint string) {
 		return "the text holds a control character", "remove it, and save the file as plain UTF-8 text"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return "the line is indented with a tab", "indent with spaces"
+	case strings.HasPrefix(line, "```"):
+		return "the line is a Markdown code fence", "remove it, and the one that closes it"
+	case strings.Contains(line, ":\u00a0"), strings.HasPrefix(strings.TrimLeft(line, " "), "\u00a0"):
+		return "the line holds a no-break space, as text copied from a web page may", "type its spaces again"
 	case key == "schedule" && startsWithAny(value, "*@"):
 		return "YAML cannot read a schedule that starts with " + Quote(value[:1]),
 			"add quotes: schedule: " + Quote(bare(value))

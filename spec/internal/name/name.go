@@ -35,7 +35,7 @@ func Fold(s string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, norm.NFD.String(s))
+	}, norm.NFKD.String(s))
 	var words []string
 	for word := range strings.FieldsFuncSeq(bare, foreign) {
 		if word = strings.Trim(word, "-"); word != "" {
@@ -57,10 +57,10 @@ func Hint(word string, known []string, otherwise string) string {
 // Nearest returns the known word that word most likely stands for: a slip of
 // the fingers, or else a longer or shorter form. It returns "" if none is close.
 func Nearest(word string, known []string) string {
-	if len(word) > maxLength {
+	if word == "" || len(word) > maxLength {
 		return ""
 	}
-	word = strings.ToLower(word)
+	word = strings.ToLower(norm.NFKC.String(word))
 	best, least := "", 0
 	for _, candidate := range known {
 		lower := strings.ToLower(candidate)

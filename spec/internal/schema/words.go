@@ -93,7 +93,7 @@ func (at site) badKey() document.Fault {
 		return at.node.Fault(document.Quote(key)+" is not a valid name", nameHint(key))
 	}
 	key, _, _ := strings.Cut(at.node.Key, "=")
-	return at.node.Fault(document.Quote(key)+" is not a valid setting of a variable",
+	return at.node.Fault("cannot set variable "+document.Quote(key),
 		`write NAME: value, with letters, digits and "_" in the name`)
 }
 
