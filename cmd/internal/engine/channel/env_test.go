@@ -1,0 +1,84 @@
+package channel
+
+import (
+	"net/http/httptest"
+	"path/filepath"
+	"testing"
+
+	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/spec"
+)
+
+func TestProblem(t *testing.T) {
+	unset := spec.Channel{Address: spec.Address{URLEnv: "WALLE_TEST_UNSET"}}
+	env := envWith(t, spec.Settings{}, "S=hidden")
+	missing := LoadEnv(spec.Settings{EnvFile: filepath.Join(t.TempDir(), "gone")})
+	for _, c := range []struct {
+		channel spec.Channel
+		env     Env
+		want    string
+	}{
+		{unset, Env{}, "WALLE_TEST_UNSET is not set; put it in a file"},
+		{unset, env, "add it to " + env.settings.EnvFile},
+		{unset, missing, missing.settings.EnvFile},
+		{unset, envWith(t, spec.Settings{}, "hidden"), "expected NAME=value"},
+		{spec.Channel{}, env, "the channel is empty"},
+		{at("slak://hidden@x"), env, `unknown URL scheme "slak"; use http, https, bark`},
+		{at("ntfy+https://x/hidden"), env, "unknown URL scheme"},
+		{at("ntfy.sh/hidden"), env, "start it with a scheme"},
+		{at("smtp://me:hidden/@x"), env, "percent-encode"},
+		{at("https:///hidden"), env, "names no host"},
+		{at("smtp://me:hidden@x/?from=a@x"), env, "toAddress"},
+		{at("telegram://hidden@telegram?chats=1"), env, "invalid telegram token"},
+		{at("matrix://:hidden@x?rooms=,"), env, "check the URL"},
+		{at("logger://"), env, "reaches nobody"},
+		{signedAt("https://example.com/hidden", false), missing, "S is not set"},
+		{signedAt("http://example.com/hidden", false), env, "needs an https URL"},
+		{signedAt("https://me:hidden@example.com/", false), env, "credentials"},
+		{signedAt("https://127.0.0.1/hidden", false), env, "allow_private"},
+	} {
+		wantSaid(t, Problem(c.channel, c.env), c.want)
+	}
+	wantSaid(t, AddressProblem(unset.Address, env), "WALLE_TEST_UNSET is not set")
+	wantSaid(t, AddressProblem(spec.Address{URL: "ntfy://x/hidden"}, env), "not an http or https URL")
+}
+
+func TestUsableChannelsAreNotTouched(t *testing.T) {
+	e, marker := serve(t, httptest.NewServer, 200, "{}"), filepath.Join(t.TempDir(), "ran")
+	t.Setenv("S", "hidden")
+	env := LoadEnv(spec.Settings{EnvFile: marker})
+	for _, c := range []spec.Channel{
+		at(e.URL), at("matrix://me:pw@" + e.host + "?disableTLS=yes"), at("ntfy://" + e.host + "/t?scheme=http"),
+		signedAt("https://"+e.host, true), script("touch " + marker),
+	} {
+		equal(t, Problem(c, env), "")
+	}
+	equal(t, AddressProblem(spec.Address{URL: e.URL}, env), "")
+	equal(t, len(e.requests), 0)
+	if ran, _ := filepath.Glob(marker); ran != nil {
+		t.Error("the command ran")
+	}
+}
+
+func TestSecrets(t *testing.T) {
+	t.Setenv("PHONE", "https://ntfy.sh/overridden")
+	masker := mask.New(envWith(t, spec.Settings{
+		Heartbeat: spec.Address{URL: "https://hc-ping.com/0f3a-77b1-c2"},
+		Channels: map[string]spec.Channel{
+			"phone": {Address: spec.Address{URLEnv: "PHONE"}},
+			"chat":  at("https://discord.com/api/webhooks/1/aBcDeFgHiJ"),
+			"mail":  at("smtp://operator1:p%40ssword@mail.test/?from=a@mail.test&to=b@mail.test"),
+			"push":  at("pushover://x:apptoken@userKey123"),
+			"hook":  signedAt("https://example.com/alerts?sig=Zm9vYmFy", false),
+			"pager": script(`page "$PAGER_ID" $LEVEL`),
+		},
+	}, "PHONE=https://ntfy.sh/backup\nS=whsec_c2VjcmV0\nAPI_TOKEN=t-123456\nPAGER_ID=oncall\nLEVEL=1\nREGION=eu-west-1").Secrets())
+	for _, secret := range []string{
+		"0f3a-77b1-c2", "https://ntfy.sh/backup", "ntfy.sh/backup", "aBcDeFgHiJ", "p@ssword", "p%40ssword",
+		"apptoken", "userKey123", "Zm9vYmFy", "whsec_c2VjcmV0", "c2VjcmV0", "t-123456", "oncall",
+	} {
+		equal(t, masker.String(secret), "***")
+	}
+	const harmless = "backup of webhooks and alerts by operator1 in eu-west-1 to b@mail.test on example.com"
+	equal(t, masker.String(harmless), harmless)
+}
