@@ -77,9 +77,9 @@ func (r *Record) Owe(j *spec.Job, now time.Time) {
 	}
 }
 
-// Queue records that work which is due has no seat or lock.
-func (r *Record) Queue(j *spec.Job, now time.Time) {
-	if r.Owe(j, now); r.Slots.Owed && r.QueuedAt.IsZero() {
+// Queue records that work which was due at seenAt has no seat or lock.
+func (r *Record) Queue(j *spec.Job, seenAt, now time.Time) {
+	if r.Owe(j, seenAt); r.Slots.Owed && r.QueuedAt.IsZero() {
 		r.QueuedAt = now
 	}
 }

@@ -55,20 +55,13 @@ func Decide(j *spec.Job, r *Record, now time.Time) Decision {
 	return d
 }
 
-// Command says whether a person's run or probe may start. It outranks the
+// Command says whether a person's run or probe may start, given that the job's
+// checks pass. It outranks the
 // schedule, the breaker and, for a run, being switched off; nothing else.
 func Command(j *spec.Job, r *Record, reason run.Reason, now time.Time) Decision {
-	barred := r.barred(j)
-	if reason == run.Manual && (barred == IsDisabled || barred == IsDeprecated) {
-		barred = r.occupied()
-	}
-	switch {
+	switch barred := r.BarsCommand(j, reason); {
 	case barred != "":
 		return skip(barred)
-	case reason == run.Probe && r.Breaker.Failures == 0 && r.Unready == "" && r.Obstacle == nil:
-		return skip(NotDue)
-	case r.Obstacle != nil:
-		return skip(run.Reason(r.Obstacle.State))
 	case r.overBudget(j, now):
 		return skip(OverBudget)
 	}
@@ -77,6 +70,16 @@ func Command(j *spec.Job, r *Record, reason run.Reason, now time.Time) Decision 
 		d.Work = r.Again.Work
 	}
 	return d
+}
+
+// BarsCommand returns what rules out a person's run or probe before anything of
+// the job, even a check, is executed.
+func (r *Record) BarsCommand(j *spec.Job, reason run.Reason) run.Reason {
+	barred := r.barred(j)
+	if reason == run.Manual && (barred == IsDisabled || barred == IsDeprecated) {
+		return r.occupied()
+	}
+	return barred
 }
 
 // barred returns what rules out any run, whatever the time.
@@ -229,4 +232,22 @@ func (r *Record) Wake(j *spec.Job, now time.Time) time.Time {
 		wake = sooner(wake, r.Breaker.HealedAt.Add(day))
 	}
 	return sooner(wake, r.staleAt(j))
+}
+
+// NextChance returns the first time after now at which a tick could start the
+// job or look at its trigger. Zero means none.
+func (r *Record) NextChance(j *spec.Job, now time.Time) time.Time {
+	if w := watch(j); w != nil && w.Every > 0 {
+		if at := r.Triggers.Watch.LookedAt.Add(w.Every); at.After(now) {
+			return at
+		}
+	}
+	next := r.NextRun(j, now)
+	if next.IsZero() || next.After(now) {
+		return next
+	}
+	if slots := r.Slots.of(j); !j.Schedule.IsZero() {
+		return slots.dueAt(slots.next(now.Add(time.Millisecond)))
+	}
+	return time.Time{}
 }

@@ -4,6 +4,7 @@
 package job
 
 import (
+	"slices"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
@@ -203,4 +204,11 @@ func (r *Record) RecentTally() Tally {
 // Note posts an event that is only recorded.
 func (r *Record) Note(t event.Type, runID, message string, now time.Time) {
 	r.Post(event.Owner{Job: r.Name}, event.Event{Notice: event.Notice{Type: t, Run: runID, Message: message}}, now)
+}
+
+// Needs reports whether run n must outlive the retention: it is the last success,
+// a failure that opened the breaker, or part of work that is not finished.
+func (r *Record) Needs(n int) bool {
+	return n == r.LastSuccess.N || slices.Contains(r.Opened, n) || slices.Contains(r.Streak, n) ||
+		r.Hold != nil && n == r.Hold.N || r.Again != nil && n == r.Again.From || r.Live != nil && n == r.Live.From
 }

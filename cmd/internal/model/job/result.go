@@ -106,7 +106,7 @@ func (u Rules) reclaimable(done run.Run) bool {
 
 func (u Rules) status(done run.Run) run.Status {
 	rule := u.interrupted(done.Outcome)
-	cutOff := done.Stop == run.Lost || done.Stop == run.WallLimit
+	cutOff := done.Stop == run.Lost || done.Stop == run.WallLimit || done.Signal != ""
 	switch {
 	case done.Stop == run.Stopped:
 		return run.Cancelled
@@ -114,6 +114,8 @@ func (u Rules) status(done run.Run) run.Status {
 		return run.Succeeded
 	case done.Stop == run.Exited && done.ExitCode != nil && *done.ExitCode == SetupExitCode:
 		return run.NeedsSetup
+	case !cutOff && len(done.Phases) == 0: // it could not start, so nothing is in doubt
+		return run.Failed
 	case u.reclaimable(done) && done.Reclaims < u.Reclaims:
 		return run.Failed
 	case u.reclaimable(done), rule == spec.Hold, rule == spec.Ask && cutOff, done.Stop == run.WallLimit && u.Ceilings:

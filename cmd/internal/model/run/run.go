@@ -93,7 +93,8 @@ type Run struct {
 type Outcome struct {
 	Stop      Stop    `json:"stop_reason,omitempty"`
 	ExitCode  *int    `json:"exit_code,omitempty"`
-	Error     string  `json:"error,omitempty"` // empty only on success
+	Signal    string  `json:"signal,omitempty"` // what killed it, other than walle
+	Error     string  `json:"error,omitempty"`  // empty only on success
 	Phases    []Phase `json:"phases,omitempty"`
 	Workspace string  `json:"workspace,omitempty"` // set when walle made one
 }
@@ -172,3 +173,28 @@ func (o Outcome) Completed() []Phase {
 
 // InPhase reports whether a phase had started and not finished.
 func (o Outcome) InPhase() bool { return len(o.Completed()) < len(o.Phases) }
+
+// Evidence returns the results of every proof that was run.
+func (o Outcome) Evidence() []Evidence {
+	var all []Evidence
+	for _, p := range o.Phases {
+		all = append(all, p.Evidence...)
+	}
+	return all
+}
+
+// Summary says how the run ended.
+func (o Outcome) Summary() string {
+	if o.Error == "" {
+		return "it succeeded"
+	}
+	return o.Error
+}
+
+// PhaseName is what people call the phase at index i, which may have no name of its own.
+func PhaseName(name string, i int) string {
+	if name == "" {
+		return "phase " + strconv.Itoa(i+1)
+	}
+	return name
+}

@@ -1,0 +1,52 @@
+// Package environ works out the environment that a job's commands get, and which
+// of its values are secrets. It starts nothing.
+package environ
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/spec"
+)
+
+// An Env is a list of NAME=value, in which the last value of a name wins.
+type Env []string
+
+// Of returns walle's own environment, then the job's env_file, then its env. If
+// the file cannot be read, it returns the rest along with the error.
+func Of(j *spec.Job) (Env, error) {
+	env := Env(os.Environ())
+	var err error
+	if j.EnvFile != "" {
+		var vars map[string]string
+		vars, err = spec.ReadEnvFile(j.EnvFile)
+		env = env.with(vars)
+	}
+	return append(env.with(j.Env), "WALLE_JOB="+j.Name, "WALLE_RECIPE_DIR="+filepath.Dir(j.File)), err
+}
+
+func (e Env) with(vars map[string]string) Env {
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		e = append(e, name+"="+vars[name])
+	}
+	return e
+}
+
+// Get returns a variable's value, or "".
+func (e Env) Get(name string) string {
+	for _, pair := range slices.Backward(e) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Masker returns what hides the job's secrets, and any others.
+func (e Env) Masker(j *spec.Job, others ...string) *mask.Masker {
+	return mask.New(append(mask.Secrets(e, j.Secrets), others...))
+}

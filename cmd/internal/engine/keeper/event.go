@@ -1,0 +1,58 @@
+package keeper
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/walle/walle/cmd/internal/model/run"
+)
+
+// An eventFile is what WALLE_EVENT names. An event reaches a job only this way,
+// so that its data can never become part of a command.
+type eventFile struct {
+	run.Trigger
+	Job  string          `json:"job"`
+	Data json.RawMessage `json:"data"` // as it came if it is JSON, else as a string
+}
+
+func (x *execution) writeEvent() (path string, err error) {
+	const name = "event.json"
+	var text []byte
+	if x.live.From > 0 {
+		text, err = os.ReadFile(x.ledger.RunFile(x.live.Job, x.live.From, name))
+	}
+	if x.live.From == 0 || err != nil {
+		if text, err = x.encodeEvent(); err != nil {
+			return "", fmt.Errorf("the data of event %s cannot be read: %w", x.live.Trigger.ID, err)
+		}
+	}
+	path = x.ledger.RunFile(x.live.Job, x.live.N, name)
+	return path, os.WriteFile(path, text, 0o600)
+}
+
+func (x *execution) encodeEvent() ([]byte, error) {
+	e := eventFile{Trigger: *x.live.Trigger, Job: x.live.Job}
+	if e.Source != run.After {
+		data, err := x.ledger.Payload(e.Job, e.Trigger)
+		if err != nil {
+			return nil, err
+		}
+		if e.Data = []byte(data); data == "" {
+			e.Data = nil
+		} else if !json.Valid(e.Data) {
+			e.Data, _ = encode(data) // a string always encodes
+		}
+	}
+	return encode(e)
+}
+
+// encode leaves <, > and & as they are, for jobs that read the file with grep.
+func encode[T any](v T) ([]byte, error) {
+	var text bytes.Buffer
+	out := json.NewEncoder(&text)
+	out.SetEscapeHTML(false)
+	err := out.Encode(v)
+	return text.Bytes(), err
+}

@@ -1,0 +1,180 @@
+package keeper
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/output"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/model/authority"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
+)
+
+// Why a run's context ends, other than by a signal to the keeper.
+var (
+	errTimeout   = errors.New("timed out")
+	errCancelled = errors.New("cancelled by command")
+)
+
+// An execution is one claimed run in progress.
+type execution struct {
+	*shift
+	live    job.Live
+	sh      *shell
+	frozen  []authority.File // the accepted files as the run found them
+	outcome run.Outcome
+}
+
+// execute does a claimed run's work, and returns when its processes are gone or kept.
+func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.Outcome {
+	x := &execution{shift: s, live: *record.Live}
+	ctx, stop := x.bound(ctx)
+	defer stop()
+
+	var err error
+	x.sh, err = s.newShell()
+	defer x.sh.close()
+	log := output.NewLog(s.ledger.LogPath(x.live.Job, x.live.N))
+	defer log.Close() // a run is not failed for want of its log
+	x.connect(log, seat)
+	x.begin()
+
+	if err == nil {
+		err = x.prepare(ctx, record)
+	}
+	if err != nil {
+		x.fail(ctx, run.Exited, "cannot start: "+x.sh.masker.String(err.Error()))
+	} else {
+		x.walk(ctx)
+	}
+	// Kept children are for a run that succeeded, and its proofs come after them.
+	seat.haunted = x.sh.survivors || x.outcome.Error != "" && proc.HasChildren() && len(proc.EndChildren()) > 0
+	return x.outcome
+}
+
+// bound returns a context that ends at the job's timeout, or when a person cancels the run.
+func (x *execution) bound(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	listening := make(chan struct{})
+	go func() {
+		defer close(listening)
+		var timeout <-chan time.Time
+		if limit := x.order.Job.Timeout; limit > 0 {
+			timeout = time.After(limit)
+		}
+		for ctx.Err() == nil {
+			select {
+			case <-ctx.Done():
+			case <-timeout:
+				cancel(errTimeout)
+			case <-x.nudged:
+				if r, err := x.ledger.Record(x.live.Job); err == nil && r.Live != nil && r.Live.N == x.live.N && r.Live.Cancel {
+					cancel(errCancelled)
+				}
+			}
+		}
+	}()
+	return ctx, func() {
+		cancel(nil)
+		<-listening // or it might take a nudge that is meant for the next run
+	}
+}
+
+// connect gives the run's commands their identity, their witnesses and their log.
+func (x *execution) connect(log io.Writer, seat *seat) {
+	sh, live := x.sh, x.live
+	sh.base.Marker, sh.base.Inherit = live.Marker, seat.inherited()
+	sh.base.Started = func(leader proc.Identity) { seat.witnesses[0].testify(testimony{live.Marker, leader}) }
+	sh.stdout, sh.stderr = log, log
+	if x.order.Reason != "" {
+		sh.stdout = io.MultiWriter(log, writerFunc(func(p []byte) { x.report(Report{Stdout: p}) }))
+		sh.stderr = io.MultiWriter(log, writerFunc(func(p []byte) { x.report(Report{Stderr: p}) }))
+	}
+	slot := live.StartedAt
+	if !live.Slot.IsZero() {
+		slot = live.Slot
+	} else if live.Trigger != nil {
+		slot = live.Trigger.At
+	}
+	sh.setenv("WALLE_RUN", live.ID())
+	sh.setenv("WALLE_REASON", string(live.Reason))
+	sh.setenv("WALLE_SLOT", words.Time(slot))
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f(p)
+	return len(p), nil
+}
+
+// begin keeps what the run starts with. The claim is what makes the run durable,
+// so a failure here stops nothing: the job may be the one that frees the disk.
+func (x *execution) begin() {
+	if x.order.Job.RequireAcceptance {
+		x.frozen = inspect.Frozen(x.order.Job)
+	}
+	start := ledger.Start{Run: x.live.Run, Marker: x.live.Marker, Spec: map[string]string{}}
+	for _, t := range authority.Terms(x.order.Job, x.frozen, x.sh.masker.String) {
+		start.Spec[t.Name] = t.Shown
+	}
+	_ = x.tenure.Begin(start)
+}
+
+// prepare takes over an earlier run's progress if there is one, and provides the
+// workspace and the event.
+func (x *execution) prepare(ctx context.Context, record job.Record) error {
+	j := x.order.Job
+	if x.live.From > 0 {
+		if err := x.resume(record); err != nil {
+			return err
+		}
+	}
+	var place workspace.Place
+	var err error
+	if x.outcome.Workspace != "" {
+		place, err = workspace.Reopen(j.Workspace, j.Dir, x.outcome.Workspace)
+	} else {
+		place, err = workspace.Prepare(ctx, j.Workspace, j.Dir, x.ledger.WorkspacePath(j.Name, x.live.N), x.sh.git)
+	}
+	if err != nil {
+		return err
+	}
+	if x.sh.enter(place); j.Workspace.Mode != spec.Current {
+		x.outcome.Workspace = place.Dir
+	}
+	if x.live.Trigger == nil {
+		return nil
+	}
+	path, err := x.writeEvent()
+	x.sh.setenv("WALLE_EVENT", path)
+	return err
+}
+
+// fail ends the run. If it was cut off, that is the cause, whatever else followed from it.
+func (x *execution) fail(ctx context.Context, stop run.Stop, message string) {
+	if ctx.Err() != nil {
+		var how string
+		stop, how = x.cutOff(ctx)
+		message = how + ": " + message
+	}
+	x.outcome.Stop, x.outcome.Error = stop, message
+}
+
+func (x *execution) cutOff(ctx context.Context) (run.Stop, string) {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, errTimeout):
+		return run.WallLimit, "timed out after " + words.Duration(x.order.Job.Timeout)
+	case errors.Is(cause, errCancelled):
+		return run.Stopped, cause.Error()
+	}
+	return run.Lost, "cut off because its keeper was told to stop"
+}

@@ -1,0 +1,94 @@
+package keeper
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"github.com/walle/walle/cmd/internal/engine/clock"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/run"
+)
+
+// A keeper is the state of a keeper process.
+type keeper struct {
+	ledger   *ledger.Ledger
+	self     run.Process
+	nudged   chan os.Signal
+	orphaned chan struct{} // closed when whoever started it has gone
+
+	mu      sync.Mutex
+	reports *json.Encoder
+}
+
+// Main is the keeper process. It takes one order after another from stdin, since
+// a process for each run would cost more than a short job does.
+func Main(args []string) int {
+	if len(args) != 2 {
+		fmt.Fprintln(os.Stderr, "walle: a keeper is started by walle itself, not by hand")
+		return 2
+	}
+	skew, err := strconv.ParseInt(args[1], 10, 64)
+	if err == nil {
+		err = proc.Adopt()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	k := &keeper{
+		ledger: ledger.Open(args[0], clock.Clock(skew)), self: run.Process(proc.Self()),
+		nudged: make(chan os.Signal, 1), orphaned: make(chan struct{}), reports: json.NewEncoder(os.Stdout),
+	}
+	signal.Notify(k.nudged, nudge)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // losing the tick must not end the run
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	defer stop()
+
+	k.takeOrders(ctx)
+	stop()
+	proc.WaitChildren() // kept children would die of a broken pipe without someone to drain it
+	return 0
+}
+
+func (k *keeper) takeOrders(ctx context.Context) {
+	orders := make(chan Order)
+	go func() {
+		defer close(k.orphaned)
+		for in := json.NewDecoder(os.Stdin); ; {
+			var o Order
+			if in.Decode(&o) != nil {
+				return
+			}
+			orders <- o
+		}
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-k.orphaned:
+			return
+		case o := <-orders:
+			result := k.serve(ctx, o)
+			result.Retiring = result.Retiring || ctx.Err() != nil || proc.HasChildren()
+			k.report(Report{Result: &result})
+			if result.Retiring {
+				return
+			}
+		}
+	}
+}
+
+// report is best effort: whoever gave the order may have gone.
+func (k *keeper) report(r Report) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	_ = k.reports.Encode(r)
+}

@@ -1,0 +1,89 @@
+package keeper
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+)
+
+// NeedsRecovery reports whether Recover has work to do, should the job's lease be free.
+func NeedsRecovery(r job.Record) bool { return r.Live != nil || r.Leftovers != "" }
+
+// Recover deals with a run that is live in the record although the caller holds
+// the lease, which means that its keeper is gone. The run's processes are ended
+// before the loss is recorded, so that a crash in between forgets nothing.
+func Recover(l *ledger.Ledger, t *ledger.Tenure) error {
+	r, err := l.Step(t.Subject, nil)
+	if err != nil {
+		return err
+	}
+	if live := r.Live; live != nil {
+		ended, _ := proc.EndLeftovers(live.Marker, leaderOf(l.WitnessPath(t.Name), live.Marker))
+		o := lost(live)
+		if ended > 0 {
+			o.Error += "; walle ended what was still running"
+		}
+		if _, err := t.Publish(*live, job.Ending{Outcome: o}); err != nil {
+			return err
+		}
+	}
+	w, err := takeWitness(l.WitnessPath(t.Name))
+	if err != nil {
+		return err
+	}
+	if w != nil {
+		w.release(true)
+	}
+	return noteLeftovers(l, t, w == nil)
+}
+
+// noteLeftovers records whether something of an earlier run is still there.
+func noteLeftovers(l *ledger.Ledger, t *ledger.Tenure, present bool) error {
+	_, err := l.Step(t.Subject, func(r *job.Record, _ time.Time) error {
+		r.Leftovers = ""
+		if present {
+			r.Leftovers = "a process from an earlier run is still alive and walle cannot end it, so no second copy starts; " +
+				"find it with `lsof " + l.WitnessPath(t.Name) + "` and end it"
+		}
+		return nil
+	})
+	return err
+}
+
+// Foresee returns a job's record as the next keeper would leave it before
+// deciding, as far as that can be told without writing or running anything.
+func Foresee(l *ledger.Ledger, j *spec.Job) (job.Record, error) {
+	s := ledger.About(j)
+	r, _, err := l.Rehearse(j.Name, func(r *job.Record, now time.Time) error {
+		if live := r.Live; live != nil {
+			if held, err := l.Store.Held(ledger.JobLease(j.Name)); err == nil && !held {
+				_ = r.Finish(live.N, job.Ending{Outcome: lost(live)}, now) // it is the live run
+			}
+		}
+		if err := l.Observe(s, r, now); err != nil || !r.NeedsCheck(j, now).Requires {
+			return err
+		}
+		if missing := inspect.Missing(j, now); missing != "" {
+			r.Check(j, &job.Obstacle{State: job.NeedsSetup, Detail: missing}, now)
+		} else if r.Obstacle != nil && r.Obstacle.State == job.NeedsSetup && j.Requires.Check.IsZero() {
+			r.Check(j, nil, now)
+		}
+		return nil
+	})
+	return r, err
+}
+
+func lost(live *job.Live) run.Outcome {
+	o := live.Outcome
+	o.Stop, o.Error = run.Lost, fmt.Sprintf("lost: its keeper (pid %d) died before it recorded a result", live.Keeper.PID)
+	if live.Keeper.Boot != proc.Self().Boot {
+		o.Error = "lost: the machine restarted during the run"
+	}
+	return o
+}

@@ -1,0 +1,40 @@
+package keeper
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+)
+
+// Resumable returns what a run that goes on from run n starts with: that run's
+// completed phases and its workspace. A phase that a person has reconciled as
+// completed is one of them.
+func Resumable(l *ledger.Ledger, j *spec.Job, r job.Record, n int) (run.Outcome, error) {
+	id := run.ID(j.Name, n)
+	from, err := l.Run(r, n)
+	if err != nil {
+		return run.Outcome{}, fmt.Errorf("run %s is not in the history", id)
+	}
+	done := slices.Clone(from.Completed())
+	if review, err := l.Review(j.Name, n); err == nil && review.Resolution == run.Completed && len(done) < len(j.Phases) {
+		p := j.Phases[len(done)]
+		done = append(done, run.Phase{Name: p.Name, Digest: phaseDigest(p), Done: true})
+	}
+	for i, p := range done {
+		if i >= len(j.Phases) || p.Digest != phaseDigest(j.Phases[i]) {
+			return run.Outcome{}, fmt.Errorf("phase %d has been edited since run %s completed it, so that run cannot be resumed", i+1, id)
+		}
+	}
+	return run.Outcome{Phases: done, Workspace: from.Workspace}, nil
+}
+
+func (x *execution) resume(r job.Record) (err error) {
+	if x.outcome, err = Resumable(x.ledger, x.order.Job, r, x.live.From); err != nil {
+		return err
+	}
+	return x.progress()
+}

@@ -1,0 +1,106 @@
+package keeper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/state"
+)
+
+// A seat is all that a run holds besides its job's lease: one of max_parallel
+// places, its named lock, and the witnesses that its processes inherit.
+type seat struct {
+	leases    []*state.Lease
+	witnesses []*witness // the job's own first
+	haunted   bool       // some process of the run could not be ended
+}
+
+// sit takes a seat, or says why not. A person's command waits for one.
+func (s *shift) sit(ctx context.Context) (*seat, *Result, error) {
+	for told := ""; ; {
+		seat := &seat{}
+		refusal, err := s.trySeat(seat)
+		if refusal == nil && err == nil {
+			return seat, nil, nil
+		}
+		seat.leave()
+		if err != nil || s.order.Reason == "" || refusal.Reason != job.Queued {
+			return nil, refusal, err
+		}
+		if told != refusal.Detail {
+			told = refusal.Detail
+			s.report(Report{Queued: told})
+		}
+		select {
+		case <-ctx.Done():
+			return nil, refusal, nil
+		case <-s.orphaned:
+			return nil, refusal, nil
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
+func (s *shift) trySeat(seat *seat) (*Result, error) {
+	j := s.order.Job
+	if ok, err := seat.witness(s.ledger.WitnessPath(j.Name)); !ok {
+		return &Result{Reason: job.Running}, errors.Join(err, noteLeftovers(s.ledger, s.tenure, err == nil))
+	}
+	if j.Lock != "" {
+		ok, err := seat.hold(s.ledger.Store, "lock/"+j.Lock)
+		if ok { // the processes of a lost run hold its lock too
+			ok, err = seat.witness(s.ledger.WitnessPath("lock." + j.Lock))
+		}
+		if !ok {
+			return &Result{Reason: job.Queued, Detail: fmt.Sprintf("another job holds the lock %q", j.Lock)}, err
+		}
+	}
+	seats := s.order.Settings.MaxParallel
+	for i := range seats {
+		// Keepers start at different seats, so that most find one at the first try.
+		if ok, err := seat.hold(s.ledger.Store, fmt.Sprint("seat/", (s.self.PID+i)%seats)); ok || err != nil {
+			return nil, err
+		}
+	}
+	return &Result{Reason: job.Queued, NoSeat: true, Detail: fmt.Sprintf("every seat is taken (max_parallel is %d)", seats)}, nil
+}
+
+func (s *seat) hold(store *state.Store, name string) (bool, error) {
+	lease, err := store.Hold(name)
+	if errors.Is(err, state.ErrHeld) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	s.leases = append(s.leases, lease)
+	return true, nil
+}
+
+func (s *seat) witness(path string) (bool, error) {
+	w, err := takeWitness(path)
+	if w != nil {
+		s.witnesses = append(s.witnesses, w)
+	}
+	return w != nil, err
+}
+
+func (s *seat) inherited() []*os.File {
+	var files []*os.File
+	for _, w := range s.witnesses {
+		files = append(files, w.file)
+	}
+	return files
+}
+
+func (s *seat) leave() {
+	for _, w := range s.witnesses {
+		w.release(!s.haunted)
+	}
+	for _, lease := range s.leases {
+		_ = lease.Release() // it goes with the process in any case
+	}
+}

@@ -1,0 +1,50 @@
+package ledger
+
+import (
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/cmd/internal/model/authority"
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state"
+)
+
+func acceptedKey(name string) string { return "accepted/" + name }
+
+// Acceptance reads what a person last accepted of a job. It is zero if nothing.
+func (l *Ledger) Acceptance(name string) (authority.Acceptance, error) {
+	a, err := state.Get[authority.Acceptance](l.Store, acceptedKey(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return a, err
+}
+
+// Accept freezes terms, which are the ones that a person saw: if the job has
+// changed since, it stays unaccepted.
+func (l *Ledger) Accept(j *spec.Job, terms []authority.Term) (job.Record, error) {
+	accepted := authority.Accept(terms, l.Clock.Now())
+	err := update(l, acceptedKey(j.Name), func(a *authority.Acceptance, _ bool) error {
+		*a = accepted
+		return nil
+	})
+	if err != nil {
+		return job.Record{}, err
+	}
+	return l.Step(About(j), func(r *job.Record, now time.Time) error {
+		r.Note(event.Accepted, "", "accepted as "+accepted.Digest[:12], now)
+		return nil
+	})
+}
+
+func (l *Ledger) objection(j *spec.Job) string {
+	a, err := l.Acceptance(j.Name)
+	if err != nil {
+		return "its acceptance cannot be read: " + err.Error()
+	}
+	return a.Objection(inspect.Terms(j))
+}

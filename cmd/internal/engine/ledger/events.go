@@ -1,0 +1,119 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/inbox"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/outbox"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/state"
+)
+
+// HandOn derives a job's events, and then takes them out of its record.
+func (l *Ledger) HandOn(name string) error {
+	// One process at a time, reading afresh, or an alert that was delivered
+	// meanwhile would be put in the outbox again.
+	return l.exclusively("events/"+name, func() error {
+		r, err := l.Record(name)
+		if err != nil || len(r.Events) == 0 {
+			return err
+		}
+		if err := l.derive(name, r.Events); err != nil {
+			return err
+		}
+		_, err = l.Edit(name, func(now *job.Record, _ time.Time) error {
+			now.Drop(r.Events)
+			return nil
+		})
+		return err
+	})
+}
+
+// derive does what events call for, in order. Doing it twice does no harm.
+func (l *Ledger) derive(owner string, events []event.Event) error {
+	for _, e := range events {
+		for _, step := range []func(event.Event) error{l.fileReview, l.moveInbox, l.startFollowers, l.enqueue} {
+			if err := step(e); err != nil {
+				return fmt.Errorf("handing on %s: %w", e.ID, err)
+			}
+		}
+	}
+	return l.journal(owner, events)
+}
+
+func (l *Ledger) fileReview(e event.Event) error {
+	name, n, ok := run.ParseID(e.Run)
+	if e.Review == nil || !ok {
+		return nil
+	}
+	return update(l, runKey(name, n, reviewFile), func(r *run.Review, _ bool) error {
+		if r.Resolution != "" {
+			return state.Unchanged
+		}
+		*r = *e.Review
+		return nil
+	})
+}
+
+func (l *Ledger) moveInbox(e event.Event) error {
+	switch {
+	case e.Closes != "":
+		return l.Store.Delete(inboxKey(e.Closes))
+	case e.Opens != "":
+		return update(l, inboxKey(e.Opens), func(item *inbox.Item, _ bool) error {
+			*item = item.Opened(e)
+			return nil
+		})
+	}
+	return nil
+}
+
+func (l *Ledger) startFollowers(e event.Event) error {
+	for _, name := range e.Starts {
+		_, err := l.Edit(name, func(r *job.Record, _ time.Time) error {
+			if r.Off || r.Disabled {
+				return nil
+			}
+			return r.Triggers.Offer(run.Trigger{ID: e.Run, Source: run.After, At: e.At})
+		})
+		if err != nil && !errors.Is(err, job.ErrDuplicate) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) enqueue(e event.Event) error {
+	if !e.Alert {
+		return nil
+	}
+	return update(l, outboxKey(e.ID), func(a *outbox.Alert, exists bool) error {
+		if exists {
+			return state.Unchanged
+		}
+		*a = outbox.Alert{Notice: e.Notice, Channels: e.Channels}
+		return nil
+	})
+}
+
+// exclusively runs f under a lease that is only ever held briefly. If the holder
+// takes too long, f is left for the next tick.
+func (l *Ledger) exclusively(name string, f func() error) error {
+	const patience, pause = 2 * time.Second, 2 * time.Millisecond
+	lease, err := l.Store.Hold(name)
+	for deadline := time.Now().Add(patience); errors.Is(err, state.ErrHeld); lease, err = l.Store.Hold(name) {
+		if time.Now().After(deadline) {
+			return nil
+		}
+		time.Sleep(pause)
+	}
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	return f()
+}

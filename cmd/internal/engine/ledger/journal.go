@@ -1,0 +1,55 @@
+package ledger
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/state"
+)
+
+const (
+	journalFolder = "activity"
+	// JournalEntries is how many events each job's journal keeps.
+	JournalEntries = 100
+)
+
+func journalKey(owner string) string { return journalFolder + "/" + owner }
+
+// A Journal is the latest events of one job, and what a rebuilt record must know
+// of a person's choices however long ago they were made.
+type Journal struct {
+	Disabled bool           `json:"disabled,omitempty"`
+	ResetAt  time.Time      `json:"reset_at,omitzero"`
+	Entries  []event.Notice `json:"entries"` // oldest first
+}
+
+// Journal reads the journal of a job, or of event.Self. Having none is no error.
+func (l *Ledger) Journal(owner string) (Journal, error) {
+	j, err := state.Get[Journal](l.Store, journalKey(owner))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return j, err
+}
+
+func (l *Ledger) journal(owner string, events []event.Event) error {
+	return update(l, journalKey(owner), func(j *Journal, _ bool) error {
+		for _, e := range events {
+			if e.Amends || slices.ContainsFunc(j.Entries, func(n event.Notice) bool { return n.ID == e.ID }) {
+				continue
+			}
+			switch e.Type {
+			case event.Disabled:
+				j.Disabled = true
+			case event.Enabled:
+				j.Disabled, j.ResetAt = false, e.At
+			}
+			j.Entries = append(j.Entries, e.Notice)
+		}
+		j.Entries = j.Entries[max(0, len(j.Entries)-JournalEntries):]
+		return nil
+	})
+}

@@ -1,0 +1,34 @@
+package ledger
+
+import (
+	"path/filepath"
+	"strconv"
+)
+
+// The files named here are local to a host, and are not records.
+
+func (l *Ledger) path(parts ...string) string {
+	return filepath.Join(append([]string{l.Store.Dir()}, parts...)...)
+}
+
+// RunFile returns the path of a file that is kept beside a run's record.
+func (l *Ledger) RunFile(name string, n int, file string) string {
+	return l.path("runs", name, strconv.Itoa(n), file)
+}
+
+// LogPath returns where a run's output is, if it printed any.
+func (l *Ledger) LogPath(name string, n int) string { return l.RunFile(name, n, "output.log") }
+
+// WorkspacePath returns where a run's own workspace goes.
+func (l *Ledger) WorkspacePath(name string, n int) string {
+	return l.path("workspaces", name, strconv.Itoa(n))
+}
+
+// WitnessPath returns the file that a run's processes keep locked while they live.
+func (l *Ledger) WitnessPath(name string) string { return l.path("witness", name) }
+
+// CachePath returns a file that is safe to delete at any time.
+func (l *Ledger) CachePath(name string) string { return l.path("cache", name) }
+
+// TempPath returns a confined job's own temp folder.
+func (l *Ledger) TempPath(name string) string { return l.path("tmp", name) }

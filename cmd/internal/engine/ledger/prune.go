@@ -1,0 +1,61 @@
+package ledger
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+)
+
+// prune removes the runs before the last keep, with their logs and workspaces,
+// except those that somebody may still need.
+func (l *Ledger) prune(r job.Record, keep int) error {
+	if r.LastRun <= keep || r.Damage != nil {
+		return nil
+	}
+	numbers, err := l.RunNumbers(r.Name)
+	stays := func(n int) bool { return n > r.LastRun-keep || r.Needs(n) || l.unreviewed(r.Name, n) }
+	for _, n := range numbers {
+		if stays(n) || l.lendsWorkspace(r, n, numbers, stays) {
+			continue
+		}
+		if removeErr := workspace.Remove(l.WorkspacePath(r.Name, n)); removeErr != nil {
+			continue // the run stays, so that its workspace is tried again and not forgotten
+		}
+		err = errors.Join(err, os.RemoveAll(l.RunFile(r.Name, n, "")))
+	}
+	return err
+}
+
+// unreviewed errs on the side of keeping: only an item known to be absent is.
+func (l *Ledger) unreviewed(name string, n int) bool {
+	_, err := l.Item(run.ID(name, n))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// lendsWorkspace reports whether a run that stays was resumed in run n's workspace.
+func (l *Ledger) lendsWorkspace(r job.Record, n int, numbers []int, stays func(int) bool) bool {
+	path := l.WorkspacePath(r.Name, n)
+	if _, err := os.Lstat(path); err != nil {
+		return false
+	}
+	return slices.ContainsFunc(numbers, func(other int) bool {
+		if other <= n || !stays(other) {
+			return false
+		}
+		later, err := l.Run(r, other)
+		return err == nil && later.Workspace == path
+	})
+}
+
+// Forget deletes the record of a recipe that was never valid and is now gone.
+func (l *Ledger) Forget(r job.Record) error {
+	if r.MissingAt.IsZero() || !r.NeverWorked() {
+		return nil
+	}
+	return errors.Join(l.Store.Delete(journalKey(r.Name)), l.Store.Delete(jobKey(r.Name)))
+}

@@ -1,0 +1,70 @@
+package ledger
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/state"
+)
+
+// These apply invariant 5 to every record but a job's: one that cannot be read is
+// set aside and reported before anything takes its place.
+
+func update[T any](l *Ledger, key string, change func(v *T, exists bool) error) error {
+	err := state.Update(l.Store, key, change)
+	if asCorrupt(err) == nil {
+		return err
+	}
+	if err := setAside[T](l, key, nil); err != nil {
+		return err
+	}
+	return state.Update(l.Store, key, change)
+}
+
+// setAside posts its report on walle's own board, for the next tick to hand on.
+func setAside[T any](l *Ledger, key string, replacement *T) error {
+	kept, err := state.SetAside(l.Store, key, replacement)
+	if err != nil || kept == "" {
+		return err
+	}
+	id := event.Self + "." + strings.ReplaceAll(key, "/", "-")
+	return l.editSystem(func(s *System, now time.Time) {
+		s.Post(event.Owner{}, event.Event{Alert: true, Opens: id, Notice: event.Notice{
+			Type:    event.CorruptRecord,
+			Message: "the record " + key + " could not be read; it was moved to " + kept,
+			Next:    "walle inbox review " + id,
+		}}, now)
+	})
+}
+
+// readAll reads a folder's records. Those that cannot be read are in the error,
+// and do not hide the rest.
+func readAll[T any](l *Ledger, folder string) ([]T, error) {
+	names, err := l.names(folder)
+	records := make([]T, 0, len(names))
+	for _, name := range names {
+		v, readErr := state.Get[T](l.Store, folder+"/"+name)
+		if readErr == nil {
+			records = append(records, v)
+		} else if !errors.Is(readErr, fs.ErrNotExist) { // it was deleted meanwhile
+			err = errors.Join(err, readErr)
+		}
+	}
+	return records, err
+}
+
+// mendAll is readAll for a writer, which sets aside what it cannot read.
+func mendAll[T any](l *Ledger, folder string) ([]T, error) {
+	records, err := readAll[T](l, folder)
+	if asCorrupt(err) == nil {
+		return records, err
+	}
+	names, err := l.names(folder)
+	for _, name := range names {
+		err = errors.Join(err, setAside[T](l, folder+"/"+name, nil))
+	}
+	return records, err
+}

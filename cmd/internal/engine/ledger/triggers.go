@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/state"
+)
+
+// A payload is the data of a trigger event, from its arrival until its run starts.
+type payload struct {
+	Data string `json:"data"`
+}
+
+func payloadFolder(name string) string { return "events/" + name }
+
+// payloadName has a dot, so that all of a job's payloads share one lock file.
+func payloadName(t run.Trigger) string { return "event." + job.Digest(t.ID) }
+
+// Offer is for use inside a Change: it queues an event, and stores its data before
+// the record that names it.
+func (l *Ledger) Offer(r *job.Record, t run.Trigger, data string) error {
+	if err := r.Triggers.Offer(t); err != nil {
+		return err
+	}
+	return update(l, payloadFolder(r.Name)+"/"+payloadName(t), func(p *payload, _ bool) error {
+		p.Data = data
+		return nil
+	})
+}
+
+// Payload returns the data of an event that Offer took.
+func (l *Ledger) Payload(name string, t run.Trigger) (string, error) {
+	p, err := state.Get[payload](l.Store, payloadFolder(name)+"/"+payloadName(t))
+	return p.Data, err
+}
+
+// sweepEvents deletes the payloads that no run is left to read.
+func (l *Ledger) sweepEvents(seen job.Record) error {
+	if len(seen.Triggers.Seen) == 0 {
+		return nil
+	}
+	spent := func(r *job.Record) ([]string, error) {
+		names, err := l.names(payloadFolder(r.Name))
+		return slices.DeleteFunc(names, func(name string) bool {
+			return r.Damage != nil || slices.ContainsFunc(r.OpenTriggers(), func(t run.Trigger) bool { return payloadName(t) == name })
+		}), err
+	}
+	if names, err := spent(&seen); len(names) == 0 {
+		return err
+	}
+	// Under the record's lock, so that an event which is just arriving is not swept.
+	_, err := l.Edit(seen.Name, func(r *job.Record, _ time.Time) error {
+		names, err := spent(r)
+		for _, name := range names {
+			err = errors.Join(err, l.Store.Delete(payloadFolder(r.Name)+"/"+name))
+		}
+		return err
+	})
+	return err
+}

@@ -1,0 +1,69 @@
+package tick
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/notify"
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
+)
+
+// recordSettings keeps the Settings in force, and raises the problems that no job owns.
+func (t *tick) recordSettings(set *spec.Set) {
+	owned := map[spec.Problem]bool{}
+	for _, j := range set.Jobs {
+		for _, p := range j.Problems {
+			owned[p] = true
+		}
+	}
+	byFile := map[string][]spec.Problem{}
+	for _, p := range slices.DeleteFunc(slices.Clone(set.Problems), func(p spec.Problem) bool { return owned[p] }) {
+		byFile[p.File] = append(byFile[p.File], p)
+	}
+	conditions := map[string]event.Condition{}
+	for file, problems := range byFile {
+		conditions[invalidID(file)] = invalid(job.Describe(problems))
+	}
+	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) {
+		s.Settings = &set.Settings
+		s.Set(event.Owner{}, conditions, now)
+	}))
+}
+
+func invalidID(path string) string { return event.Self + ".invalid-" + job.Digest(path)[:8] }
+
+func invalid(message string) event.Condition {
+	return event.Condition{Type: event.InvalidRecipe, Message: message, Next: "walle validate", Inbox: true}
+}
+
+// withoutRecipes tells a person that the whole folder is out of reach, as when
+// its disk is not mounted. No job is taken to have been removed.
+func (t *tick) withoutRecipes(ctx context.Context, lastValid spec.Settings, cause error) {
+	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) {
+		s.Set(event.Owner{}, map[string]event.Condition{invalidID(t.Recipes): invalid(cause.Error() + "; no job is running")}, now)
+	}))
+	lastValid.Heartbeat = spec.Address{}
+	t.notifier = notify.New(t.Ledger, lastValid)
+	t.finish(ctx)
+}
+
+// reportJump tells of a clock that went back, and alerts if by more than a slot.
+// One that went forward cannot be told from a machine that slept.
+func (t *tick) reportJump(lastTick time.Time) {
+	if !job.ClockWentBack(lastTick, t.Ledger.Clock.Now()) {
+		return
+	}
+	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) {
+		s.Post(event.Owner{}, event.Event{Alert: lastTick.Sub(now) > time.Minute, Notice: event.Notice{
+			Type: event.ClockJump,
+			Message: fmt.Sprintf("the clock went back by %s, from %s to %s; jobs go on from here, and no slot that ran will run again",
+				words.About(lastTick.Sub(now)), words.Time(lastTick), words.Time(now)),
+		}}, now)
+	}))
+}

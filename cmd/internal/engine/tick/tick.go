@@ -1,0 +1,199 @@
+// Package tick takes one step from what the recipes ask for towards what has
+// happened: it recovers lost runs, feeds due jobs to keepers and pumps the
+// outbox. It holds no global lock and runs no job itself, so any number of ticks
+// may race, and killing one harms no run.
+package tick
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/catalog"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/notify"
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+)
+
+// Options say what to tick, and who hears of it. The functions may be nil, and
+// are never called at the same time.
+type Options struct {
+	Ledger  *ledger.Ledger
+	Recipes string
+	Version string
+	DryRun  bool // decide, but write and run nothing
+
+	Decided func(Entry)                // each job's entry, as soon as it is final
+	Alerts  func([]event.Notice) error // prints alerts that have no channel; if nil they stay in the outbox
+	Warn    func(string)
+	Plan    func(time.Time) // a time at which another tick would have something to do
+}
+
+// An Entry is what a tick did about one job.
+type Entry struct {
+	Name   string
+	Ran    bool // or, in a dry run, would
+	Reason run.Reason
+	Detail string
+	Run    *run.Run
+}
+
+// A Report is all that a tick did.
+type Report struct {
+	At       time.Time
+	Entries  []Entry // by name
+	Problems []spec.Problem
+	Settings spec.Settings
+	Jobs     int // how many there are, asleep or awake
+
+	NextJob string // the sleeping job that can run soonest
+	NextAt  time.Time
+
+	// Trouble is what the tick could not record. The other jobs went ahead.
+	Trouble error
+}
+
+type tick struct {
+	Options
+	catalog   *catalog.Catalog
+	followers map[string][]string
+	notifier  *notify.Notifier
+	beat      sync.Once
+
+	mu     sync.Mutex // guards report, and the calls in Options
+	report Report
+}
+
+// Run ticks once, and returns when the runs that it started have finished. If ctx
+// ends first, it starts no more and leaves those that go on to their keepers. An
+// error means that the recipe folder could not be read.
+func Run(ctx context.Context, o Options) (Report, error) {
+	t := &tick{Options: o, report: Report{At: o.Ledger.Clock.Now()}}
+	system, _ := o.Ledger.System() // if it is damaged, recording the Settings sets it aside
+	var err error
+	if t.catalog, err = catalog.Open(o.Ledger, o.Recipes, system.Settings, o.DryRun, t.report.At); err != nil {
+		if !o.DryRun && system.Settings != nil {
+			t.withoutRecipes(ctx, *system.Settings, err)
+		}
+		return t.report, err
+	}
+	set := t.catalog.Set
+	t.followers, t.notifier = catalog.Followers(set), notify.New(o.Ledger, set.Settings)
+	t.report.Problems, t.report.Settings, t.report.Jobs = set.Problems, set.Settings, t.catalog.Len()
+	t.trouble(t.catalog.Trouble)
+
+	if o.DryRun {
+		t.rehearse()
+	} else {
+		t.stamp()
+		t.recordSettings(set)
+		work := t.survey()
+		t.catalog.Save(t.report.At)
+		t.report.NextJob, t.report.NextAt = t.catalog.NextChance()
+		t.plan(t.report.NextAt)
+		t.dispatch(ctx, work)
+		t.finish(ctx)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	slices.SortStableFunc(t.report.Entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return t.report, nil
+}
+
+// stamp leaves word that a tick arrived, and reports a clock that went back.
+func (t *tick) stamp() {
+	previous, err := t.Ledger.Ticked(ledger.Tick{
+		Walle: t.Version, Recipes: t.Recipes, Path: os.Getenv("PATH"), HealOff: t.Ledger.HealOff, Unusable: t.notifier.Unusable(),
+	})
+	t.trouble(err)
+	t.reportJump(previous.At)
+}
+
+// finish tells people what there is to tell.
+func (t *tick) finish(ctx context.Context) {
+	t.pump(ctx)
+	if cause := t.troubles(); cause != nil {
+		if err := t.notifier.StoreFailed(context.WithoutCancel(ctx), cause); err != nil {
+			t.warn("the channels could not be told that the state is failing: " + err.Error())
+		}
+	}
+}
+
+// pump delivers the outbox and, once and only if all has been recorded, the heartbeat.
+func (t *tick) pump(ctx context.Context) {
+	t.trouble(t.notifier.Remind())
+	var beating sync.WaitGroup
+	defer beating.Wait()
+	if t.troubles() == nil {
+		beating.Go(func() { t.beat.Do(func() { t.heartbeat(ctx) }) })
+	}
+	if t.Alerts != nil {
+		t.trouble(t.notifier.Print(func(notices []event.Notice) error {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			return t.Alerts(notices)
+		}))
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	warnings, err := t.notifier.Pump(ctx)
+	t.trouble(err)
+	for _, w := range warnings {
+		t.warn(w)
+	}
+}
+
+func (t *tick) heartbeat(ctx context.Context) {
+	if err := t.notifier.Heartbeat(ctx); err != nil && ctx.Err() == nil && t.Decided != nil {
+		t.warn("heartbeat: " + err.Error()) // not in a quiet tick, which would mail it every minute
+	}
+}
+
+func (t *tick) decided(e Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.report.Entries = append(t.report.Entries, e)
+	if t.Decided != nil {
+		t.Decided(e)
+	}
+}
+
+func (t *tick) warn(message string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.Warn != nil {
+		t.Warn(message)
+	}
+}
+
+func (t *tick) plan(at time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.Plan != nil && !at.IsZero() {
+		t.Plan(at)
+	}
+}
+
+// maxTroubles keeps a full disk from being reported once for every job.
+const maxTroubles = 5
+
+func (t *tick) trouble(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if was := t.report.Trouble; err != nil && (was == nil || strings.Count(was.Error(), "\n")+1 < maxTroubles) {
+		t.report.Trouble = errors.Join(was, err)
+	}
+}
+
+func (t *tick) troubles() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.report.Trouble
+}
