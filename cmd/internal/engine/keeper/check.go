@@ -13,13 +13,14 @@ import (
 // checkTimeout bounds `when` and `requires.check`, which run at every tick while they fail.
 const checkTimeout = 30 * time.Second
 
-// check tests a job's preconditions, and returns the first that is unmet.
-func (s *shift) check(ctx context.Context, which job.Checks) *job.Obstacle {
-	j := s.order.Job
-	if missing := inspect.Missing(j, s.ledger.Clock.Now()); missing != "" {
+// Check tests the preconditions of an order's job, and returns the first that is
+// unmet. It records nothing. temp is a path that is the caller's alone.
+func Check(ctx context.Context, o Order, which job.Checks, temp string, now time.Time) *job.Obstacle {
+	j := o.Job
+	if missing := inspect.Missing(j, now); missing != "" {
 		return &job.Obstacle{State: job.NeedsSetup, Detail: missing}
 	}
-	sh, err := s.newShell()
+	sh, err := newShell(o, temp)
 	defer sh.close()
 	if err != nil {
 		return &job.Obstacle{State: job.NeedsSetup, Detail: err.Error()}

@@ -71,6 +71,9 @@ func (c *Client) Do(o Order, hear func(Report)) (Result, error) {
 	return Result{}, err
 }
 
+// Withdraw makes the keeper give up an order that is still waiting for a seat.
+func (c *Client) Withdraw() { c.orders.Close() }
+
 // Close tells the keeper that there are no more orders. It ends when its work does.
 func (c *Client) Close() {
 	c.orders.Close()

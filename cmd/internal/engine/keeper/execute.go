@@ -40,7 +40,7 @@ func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.
 	defer stop()
 
 	var err error
-	x.sh, err = s.newShell()
+	x.sh, err = newShell(s.order, s.ledger.TempPath(x.live.Job))
 	defer x.sh.close()
 	log := output.NewLog(s.ledger.LogPath(x.live.Job, x.live.N))
 	defer log.Close() // a run is not failed for want of its log

@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,15 +11,45 @@ import (
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state"
 )
 
-// NeedsRecovery reports whether Recover has work to do, should the job's lease be free.
+// NeedsRecovery reports whether there is something to recover, should the job's lease be free.
 func NeedsRecovery(r job.Record) bool { return r.Live != nil || r.Leftovers != "" }
 
-// Recover deals with a run that is live in the record although the caller holds
+// RecoverIfLost recovers a job that NeedsRecovery unless a keeper has it, and
+// reports whether it did.
+func RecoverIfLost(l *ledger.Ledger, s ledger.Subject) (bool, error) {
+	if held, err := l.Store.Held(ledger.JobLease(s.Name)); held || err != nil {
+		return false, err
+	}
+	t, err := l.Take(s)
+	if errors.Is(err, state.ErrHeld) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	defer t.Release()
+	return true, recoverLost(l, t)
+}
+
+// IsLost reports whether a record's live run has no keeper. It is for showing: a
+// loss is only ever recorded by the holder of the lease.
+func IsLost(l *ledger.Ledger, r job.Record) bool {
+	if r.Live == nil {
+		return false
+	}
+	if held, err := l.Store.Held(ledger.JobLease(r.Name)); held || err != nil {
+		return false
+	}
+	now, err := l.Record(r.Name) // it may just have finished
+	return err != nil || now.Live != nil && now.Live.N == r.Live.N
+}
+
+// recoverLost deals with a run that is live in the record although the caller holds
 // the lease, which means that its keeper is gone. The run's processes are ended
 // before the loss is recorded, so that a crash in between forgets nothing.
-func Recover(l *ledger.Ledger, t *ledger.Tenure) error {
+func recoverLost(l *ledger.Ledger, t *ledger.Tenure) error {
 	r, err := l.Step(t.Subject, nil)
 	if err != nil {
 		return err
@@ -61,10 +92,8 @@ func noteLeftovers(l *ledger.Ledger, t *ledger.Tenure, present bool) error {
 func Foresee(l *ledger.Ledger, j *spec.Job) (job.Record, error) {
 	s := ledger.About(j)
 	r, _, err := l.Rehearse(j.Name, func(r *job.Record, now time.Time) error {
-		if live := r.Live; live != nil {
-			if held, err := l.Store.Held(ledger.JobLease(j.Name)); err == nil && !held {
-				_ = r.Finish(live.N, job.Ending{Outcome: lost(live)}, now) // it is the live run
-			}
+		if IsLost(l, *r) {
+			_ = r.Finish(r.Live.N, job.Ending{Outcome: lost(r.Live)}, now) // it is the live run
 		}
 		if err := l.Observe(s, r, now); err != nil || !r.NeedsCheck(j, now).Requires {
 			return err

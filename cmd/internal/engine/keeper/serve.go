@@ -78,7 +78,7 @@ func (s *shift) look(ctx context.Context) (seen job.Record, changed bool, err er
 	j := s.order.Job
 	rehearse := func() { seen, changed, err = s.ledger.Rehearse(j.Name, s.observe) }
 	if rehearse(); err == nil && NeedsRecovery(seen) {
-		if err = Recover(s.ledger, s.tenure); err == nil {
+		if err = recoverLost(s.ledger, s.tenure); err == nil {
 			rehearse()
 		}
 	}
@@ -87,7 +87,7 @@ func (s *shift) look(ctx context.Context) (seen job.Record, changed bool, err er
 		checks = job.AllChecks(j)
 	}
 	if err == nil && checks.Any() {
-		s.checked, s.obstacle = checks, s.check(ctx, checks)
+		s.checked, s.obstacle = checks, Check(ctx, s.order, checks, s.ledger.TempPath(j.Name), s.ledger.Clock.Now())
 		rehearse()
 	}
 	return seen, changed, err

@@ -32,15 +32,17 @@ type shell struct {
 	survivors      bool      // some process could not be ended
 }
 
-func (s *shift) newShell() (*shell, error) {
-	j := s.order.Job
+// newShell returns the shell for an order's job. If the job is confined, temp is
+// emptied and becomes its temp folder.
+func newShell(o Order, temp string) (*shell, error) {
+	j := o.Job
 	env, err := environ.Of(j)
-	sh := &shell{job: j, base: proc.Command{Dir: j.Dir, Env: env}, masker: env.Masker(j, channel.LoadEnv(s.order.Settings).Secrets()...)}
+	sh := &shell{job: j, base: proc.Command{Dir: j.Dir, Env: env}, masker: env.Masker(j, channel.LoadEnv(o.Settings).Secrets()...)}
 	if j.Workspace.Mode == spec.Worktree {
 		sh.base.Env = workspace.GitEnv(env)
 	}
 	if j.Permissions.WriteRoots != nil {
-		sh.temp = s.ledger.TempPath(j.Name)
+		sh.temp = temp
 		sh.close() // a lost run may have left it
 		sh.roots = append(slices.Clone(j.Permissions.WriteRoots), sh.temp)
 		sh.setenv("TMPDIR", sh.temp)

@@ -1,9 +1,12 @@
 package ledger
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/walle/walle/cmd/internal/model/inbox"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/state"
 )
 
@@ -30,4 +33,33 @@ func (l *Ledger) MendInbox() ([]inbox.Item, error) {
 func oldestFirst(items []inbox.Item, err error) ([]inbox.Item, error) {
 	slices.SortStableFunc(items, func(a, b inbox.Item) int { return a.Since.Compare(b.Since) })
 	return items, err
+}
+
+// Reopen puts back the inbox items that a job's record and history call for, in
+// case one was damaged or deleted. Nobody is alerted again.
+func (l *Ledger) Reopen(seen job.Record) error {
+	if seen.LastRun == 0 && len(seen.Raised) == 0 {
+		return nil
+	}
+	return l.exclusively("events/"+seen.Name, func() error {
+		r, err := l.Record(seen.Name)
+		if err != nil || len(r.Events) > 0 {
+			return nil //nolint:nilerr // its events are yet to be handed on, or there is no record to go by
+		}
+		wanted := r.OpenConditions(r.Name)
+		numbers, err := l.RunNumbers(r.Name)
+		for _, n := range numbers {
+			if past, runErr := l.Run(r, n); runErr == nil && past.Status == run.NeedsYou {
+				if _, reviewErr := l.Review(r.Name, n); reviewErr != nil {
+					wanted = append(wanted, r.Incident(past))
+				}
+			}
+		}
+		for _, e := range wanted {
+			if _, readErr := l.Item(e.Opens); readErr != nil {
+				err = errors.Join(err, l.moveInbox(e))
+			}
+		}
+		return err
+	})
 }

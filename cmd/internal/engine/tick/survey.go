@@ -1,7 +1,6 @@
 package tick
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
-	"github.com/walle/walle/state"
 )
 
 // surveyors is how many jobs are looked at together. Most of the time goes in
@@ -93,7 +91,7 @@ func (t *tick) consider(s ledger.Subject, first bool) (job.Record, *task, error)
 func (t *tick) update(s ledger.Subject) (job.Record, error) {
 	r, changed, err := t.Ledger.Peek(s)
 	if err == nil && keeper.NeedsRecovery(r) {
-		if err = t.recover(s); err == nil {
+		if _, err = keeper.RecoverIfLost(t.Ledger, s); err == nil {
 			r, changed, err = t.Ledger.Peek(s)
 		}
 	}
@@ -112,20 +110,6 @@ func (t *tick) update(s ledger.Subject) (job.Record, error) {
 		return r, nil
 	}
 	return r, t.Ledger.Forget(r)
-}
-
-func (t *tick) recover(s ledger.Subject) error {
-	if held, err := t.Ledger.Store.Held(ledger.JobLease(s.Name)); held || err != nil {
-		return err
-	}
-	tenure, err := t.Ledger.Take(s)
-	if errors.Is(err, state.ErrHeld) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer tenure.Release()
-	return keeper.Recover(t.Ledger, tenure)
 }
 
 // rehearse says what a tick would do. It runs no command, so it assumes that

@@ -66,15 +66,16 @@ type tick struct {
 	notifier  *notify.Notifier
 	beat      sync.Once
 
-	mu     sync.Mutex // guards report, and the calls in Options
-	report Report
+	mu      sync.Mutex // guards what follows, and the calls in Options
+	report  Report
+	entries map[string]int // where each job's latest is in report
 }
 
 // Run ticks once, and returns when the runs that it started have finished. If ctx
 // ends first, it starts no more and leaves those that go on to their keepers. An
 // error means that the recipe folder could not be read.
 func Run(ctx context.Context, o Options) (Report, error) {
-	t := &tick{Options: o, report: Report{At: o.Ledger.Clock.Now()}}
+	t := &tick{Options: o, entries: map[string]int{}, report: Report{At: o.Ledger.Clock.Now()}}
 	system, _ := o.Ledger.System() // if it is damaged, recording the Settings sets it aside
 	var err error
 	if t.catalog, err = catalog.Open(o.Ledger, o.Recipes, system.Settings, o.DryRun, t.report.At); err != nil {
@@ -156,10 +157,18 @@ func (t *tick) heartbeat(ctx context.Context) {
 	}
 }
 
+// decided adds an entry. It takes the place of one that skipped the same job
+// earlier in the tick, before another job's success or a trigger made it due.
 func (t *tick) decided(e Entry) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.report.Entries = append(t.report.Entries, e)
+	if i, again := t.entries[e.Name]; again && t.report.Entries[i] == e {
+		return
+	} else if again && !t.report.Entries[i].Ran {
+		t.report.Entries[i] = e
+	} else {
+		t.entries[e.Name], t.report.Entries = len(t.report.Entries), append(t.report.Entries, e)
+	}
 	if t.Decided != nil {
 		t.Decided(e)
 	}

@@ -24,8 +24,10 @@ func command(c spec.Command) string {
 func proof(p spec.Proof) string {
 	text := "command " + command(p.Command)
 	switch {
-	case p.File != "":
+	case p.File != "" && p.MinBytes > 0:
 		text = fmt.Sprintf("file %q of at least %d bytes", p.File, p.MinBytes)
+	case p.File != "":
+		text = fmt.Sprintf("file %q", p.File)
 	case p.HTTP != "" && p.Status != 0:
 		text = fmt.Sprintf("http %q answers %d", p.HTTP, p.Status)
 	case p.HTTP != "":

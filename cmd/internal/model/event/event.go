@@ -171,6 +171,23 @@ func (b *Board) raise(o Owner, id string, c Condition, now time.Time) {
 	b.Post(o, e, now)
 }
 
+// OpenConditions returns events that would open the inbox item of each raised condition.
+func (b *Board) OpenConditions(job string) []Event {
+	var events []Event
+	for id, c := range b.Raised {
+		if c.Inbox {
+			events = append(events, Event{Opens: id, Notice: Notice{Type: c.Type, Job: job, Run: c.Run, At: c.Since, Message: c.Message, Next: c.Next}})
+		}
+	}
+	return events
+}
+
+// Dismiss closes an inbox item on a person's word.
+func (b *Board) Dismiss(o Owner, id string, now time.Time) {
+	delete(b.Raised, id)
+	b.Post(o, Event{Notice: Notice{Type: Reviewed, Message: id + " was reviewed"}, Closes: id}, now)
+}
+
 // Drop removes the events that have been handed on.
 func (b *Board) Drop(done []Event) {
 	b.Events = slices.DeleteFunc(b.Events, func(e Event) bool {

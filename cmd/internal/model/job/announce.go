@@ -16,7 +16,7 @@ func (r *Record) announce(done run.Run, o event.Owner, followers []string, now t
 	e := event.Event{Alert: true, Notice: event.Notice{Run: done.ID(), Next: "walle logs " + done.ID()}}
 	switch {
 	case done.Status == run.NeedsYou:
-		e = needsYou(done, r.Hold != nil)
+		e = r.Incident(done)
 	case done.Status == run.Succeeded && (o.Wants(event.Succeeded) || len(followers) > 0):
 		e.Type, e.Message, e.Starts = event.Succeeded, "run "+done.ID()+" succeeded", followers
 	case done.Status == run.Failed && o.Wants(event.Failed):
@@ -27,14 +27,15 @@ func (r *Record) announce(done run.Run, o event.Owner, followers []string, now t
 	r.Post(o, e, now)
 }
 
-// needsYou returns the event that puts a run in the inbox.
-func needsYou(done run.Run, held bool) event.Event {
+// Incident returns the event that puts a run in the inbox.
+func (r *Record) Incident(done run.Run) event.Event {
 	what := "run " + done.ID() + " may have done part of its work"
-	if held {
+	if r.Hold != nil && r.Hold.N == done.N {
 		what += ", and the job is held until you reconcile it"
 	}
 	return event.Event{Alert: true, Opens: done.ID(), Notice: event.Notice{
-		Type: event.NeedsYou, Run: done.ID(), Message: what + ": " + done.Error, Next: "walle recovery show " + done.ID(),
+		Type: event.NeedsYou, Job: done.Job, Run: done.ID(), At: done.FinishedAt,
+		Message: what + ": " + done.Error, Next: "walle recovery show " + done.ID(),
 	}}
 }
 

@@ -82,11 +82,10 @@ func (r *Record) replay(j *spec.Job, past Past, now time.Time) {
 // reopen makes sure that an incident which nobody closed is still open.
 func (r *Record) reopen(old run.Run, reviews map[int]run.Review, rules Rules, now time.Time) {
 	review, reviewed := reviews[old.N]
-	held := review.Resolution == "" && rules.interrupted(old.Outcome) == spec.Hold
-	if held {
+	if review.Resolution == "" && rules.interrupted(old.Outcome) == spec.Hold {
 		r.Hold = &Hold{N: old.N, Reviewed: reviewed}
 	}
 	if !reviewed {
-		r.Post(rules.Owner, needsYou(old, held), now)
+		r.Post(rules.Owner, r.Incident(old), now)
 	}
 }

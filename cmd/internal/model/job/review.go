@@ -54,7 +54,7 @@ func (r *Record) state(j *spec.Job, now time.Time) State {
 		return State(barred)
 	case r.Breaker.Exhausted() || r.Leftovers != "":
 		return NeedsAttention
-	case r.setupNeeded() != "":
+	case r.SetupNeeded() != "":
 		return NeedsSetup
 	case r.Breaker.Open():
 		return Recovering
@@ -70,7 +70,8 @@ func (r *Record) state(j *spec.Job, now time.Time) State {
 	return Healthy
 }
 
-func (r *Record) setupNeeded() string {
+// SetupNeeded says what the job lacks, or "" if nothing.
+func (r *Record) SetupNeeded() string {
 	if r.Obstacle != nil && r.Obstacle.State == NeedsSetup {
 		return r.Obstacle.Detail
 	}
@@ -155,7 +156,7 @@ func (r *Record) worthTelling(j *spec.Job, now time.Time) bool {
 
 // findBars finds what keeps the job from running until a person acts.
 func (r *Record) findBars(f findings) {
-	if missing := r.setupNeeded(); missing != "" {
+	if missing := r.SetupNeeded(); missing != "" {
 		f.ask(event.NeedsSetup, "", "walle status "+r.Name, missing)
 	}
 	if r.Unaccepted != "" {

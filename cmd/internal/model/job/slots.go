@@ -187,3 +187,16 @@ func sooner(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// Upcoming returns when the next n slots after now fall due, whether or not the
+// job will be able to run in them.
+func (s Slots) Upcoming(j *spec.Job, host string, n int, now time.Time) []time.Time {
+	s.follow(j, host, now)
+	schedule := j.Schedule.From(s.Anchor)
+	times := make([]time.Time, n)
+	for i, slot := 0, now.Add(-s.Offset); i < n; i++ {
+		slot = schedule.Next(slot)
+		times[i] = slot.Add(s.Offset)
+	}
+	return times
+}

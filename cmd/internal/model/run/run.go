@@ -160,6 +160,11 @@ func ParseID(id string) (job string, n int, ok bool) {
 	return job, n, err == nil && n > 0
 }
 
+// Duration returns how long the run took, unless it is still going or was lost.
+func (r Run) Duration() (took time.Duration, known bool) {
+	return max(0, r.FinishedAt.Sub(r.StartedAt)), r.Status != Running && r.Stop != Lost
+}
+
 // Failure reports whether the run counts against the breaker.
 func (r Run) Failure() bool { return r.Status == Failed || r.Status == NeedsYou }
 

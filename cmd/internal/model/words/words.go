@@ -4,8 +4,10 @@ package words
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -54,6 +56,14 @@ func Relative(t, now time.Time) string {
 // Time gives t to the second, in UTC.
 func Time(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
+// Local gives t as a clock in zone shows it, with seconds only if there are any.
+func Local(t time.Time, zone *time.Location) string {
+	if t.Second() == 0 {
+		return t.In(zone).Format("Mon 2006-01-02 15:04 MST")
+	}
+	return t.In(zone).Format("Mon 2006-01-02 15:04:05 MST")
+}
+
 // Count gives n with its noun: "1 run", "2 runs".
 func Count(n int, noun string) string {
 	if n != 1 {
@@ -64,7 +74,13 @@ func Count(n int, noun string) string {
 
 // Line gives text on one line of at most limit characters.
 func Line(text string, limit int) string {
-	text = strings.Join(strings.Fields(text), " ")
+	var lines []string
+	for line := range strings.Lines(text) {
+		if fields := strings.Fields(line); len(fields) > 0 {
+			lines = append(lines, strings.Join(fields, " "))
+		}
+	}
+	text = strings.Join(lines, "; ")
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}
@@ -74,4 +90,18 @@ func Line(text string, limit int) string {
 // Indent puts prefix before every line of text but the first.
 func Indent(text, prefix string) string {
 	return strings.ReplaceAll(text, "\n", "\n"+prefix)
+}
+
+// Visible spells out the characters that a terminal would act on or hide, so that
+// what a person reads is what is there.
+func Visible(text string) string {
+	var out strings.Builder
+	for _, r := range strings.TrimSuffix(text, "\n") {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
 }

@@ -1,0 +1,164 @@
+package doctor
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/invariant"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+)
+
+const (
+	backlogPatience = time.Hour
+	// Below these there is too little room for long; below a hundredth of them, for the next run.
+	lowBytes  = 200 << 20
+	lowInodes = 5000
+)
+
+func (e *exam) ticks() Check {
+	fix := "add to your crontab: " + view.CronLine(e.Site)
+	switch age := e.now.Sub(e.tick.At); {
+	case e.tick.At.IsZero():
+		return found(NeedsYou, fix, "no tick has run, so nothing is scheduled")
+	case age > view.TickPatience:
+		return found(NeedsYou, "see that cron is running, or "+fix, "the last tick was %s ago", words.About(age))
+	}
+	return ok("the last tick was " + words.About(e.now.Sub(e.tick.At)) + " ago")
+}
+
+func (e *exam) sameVersion() Check {
+	if e.tick.At.IsZero() || e.tick.Walle == e.version {
+		return ok("walle " + e.version)
+	}
+	return found(Warning, "point the crontab at this walle: "+view.CronLine(e.Site), "ticks run walle %s, but this is %s", e.tick.Walle, e.version)
+}
+
+func (e *exam) samePath() Check {
+	theirs := filepath.SplitList(e.tick.Path)
+	lacking := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return slices.Contains(theirs, dir) })
+	if e.tick.At.IsZero() || len(lacking) == 0 {
+		return ok("no tick has lacked any of this PATH")
+	}
+	return found(Warning, "if a job needs a program from there, set PATH in the crontab or in its `env`", "ticks have a different PATH, without %s", some(lacking))
+}
+
+func (e *exam) channels() Check {
+	switch {
+	case len(e.alerts.Unusable) > 0:
+		return found(NeedsYou, "walle status says why; then: walle doctor --repair "+TestNotifications, "%s cannot be used", words.Count(len(e.alerts.Unusable), "channel"))
+	case len(e.alerts.Channels) == 0:
+		return ok("there is no channel, so ticks print alerts, for cron to mail")
+	}
+	return ok("alerts go to " + some(e.alerts.Channels))
+}
+
+func (e *exam) outbox() Check {
+	if e.alerts.Pending == 0 {
+		return ok("no alert is pending")
+	}
+	status, age := Warning, e.now.Sub(e.alerts.OldestAt.Time)
+	if age > backlogPatience {
+		status = NeedsYou
+	} else if e.alerts.LastError == nil && age <= view.TickPatience {
+		return ok(words.Count(e.alerts.Pending, "alert") + " pending, for the next tick")
+	}
+	return found(status, "walle status shows the last error; then: walle doctor --repair "+TestNotifications,
+		"%s pending, the oldest for %s", words.Count(e.alerts.Pending, "alert"), words.About(age))
+}
+
+func (e *exam) deadLetters() Check {
+	if e.alerts.Dead == 0 {
+		return ok("there are none")
+	}
+	return found(NeedsYou, "mend the channel, then: walle doctor --repair "+RetryDeadNotifications+" --yes", "%s never delivered", words.Count(e.alerts.Dead, "alert"))
+}
+
+// movedState finds state whose recipe folder is gone, since that folder's jobs
+// would start afresh wherever it is now.
+func (e *exam) movedState() Check {
+	if was := e.tick.Recipes; was != "" && !sameFolder(was, e.Set.Dir) {
+		return found(Warning, "give each recipe folder its own --state", "this state was last ticked for the recipes in %s", was)
+	}
+	home, _ := site.Home() // with no home there is no other state to find
+	others, _ := filepath.Glob(filepath.Join(home, "state", "*"))
+	for _, dir := range others {
+		was := ledger.Open(dir, e.Clock).LastTick().Recipes
+		if _, err := os.Stat(was); was != "" && errors.Is(err, fs.ErrNotExist) {
+			return found(Warning, "if those recipes moved here, stop ticks and move that folder to "+e.Store.Dir()+"; otherwise delete it",
+				"%s holds the state of %s, which is gone", dir, was)
+		}
+	}
+	return ok("no state has been left behind")
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func (e *exam) disk() Check {
+	var disk unix.Statfs_t
+	dir := e.Store.Dir()
+	for errors.Is(unix.Statfs(dir, &disk), fs.ErrNotExist) {
+		dir = filepath.Dir(dir)
+	}
+	if err := unix.Access(dir, unix.W_OK); err != nil {
+		return found(Error, "make it writable, or choose another with --state", "%s cannot be written: %v", dir, err)
+	}
+	free, counted := disk.Bavail*uint64(disk.Bsize), disk.Files > 0 // some file systems do not count inodes
+	below := func(divisor uint64) bool { return free < lowBytes/divisor || counted && disk.Ffree < lowInodes/divisor }
+	c := found(OK, "free some room, or lower retention in Settings", "%d MiB and %d inodes are free under %s", free>>20, disk.Ffree, dir)
+	switch {
+	case below(100):
+		c.Status = Error
+	case below(1):
+		c.Status = Warning
+	default:
+		c.Fix = nil
+	}
+	return c
+}
+
+func (e *exam) quarantine() Check {
+	if names := e.those(func(p patient) bool { return p.Damage != nil }); len(names) > 0 {
+		return found(NeedsYou, "walle doctor --repair "+RestoreState, "held by a damaged record: %s", some(names))
+	}
+	copies, err := e.Store.Quarantined()
+	if err != nil {
+		return found(Error, "make the state folder readable", "%v", err)
+	} else if len(copies) == 0 {
+		return ok("no record has been set aside")
+	}
+	status := Warning
+	if len(e.those(func(p patient) bool {
+		_, err := e.Item(job.ConditionID(p.Subject.Name, event.CorruptRecord))
+		return err == nil
+	})) > 0 {
+		status = NeedsYou
+	}
+	return found(status, "look at them, then delete them", "%s set aside in %s", words.Count(len(copies), "record"), filepath.Dir(copies[0]))
+}
+
+func (e *exam) invariants() Check {
+	violations := invariant.Check(e.Site, invariant.Recent)
+	if len(violations) == 0 {
+		return ok("all hold")
+	}
+	var details []string
+	for _, v := range violations {
+		details = append(details, v.String())
+	}
+	return found(Error, "walle doctor --repair "+RestoreState+"; if that does not mend it, keep the state folder and report a bug", "%s", some(details))
+}

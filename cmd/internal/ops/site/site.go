@@ -1,0 +1,174 @@
+// Package site is a recipe folder together with its state: what every command
+// and view works on. It finds and loads them, and changes nothing.
+package site
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/clock"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+)
+
+// A Site is a loaded recipe folder and its ledger.
+type Site struct {
+	*ledger.Ledger
+	Set *spec.Set
+}
+
+// A UsageError is a request that makes no sense here, as opposed to one that failed.
+type UsageError struct{ error }
+
+// Usagef returns a UsageError.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Home returns walle's own folder.
+func Home() (string, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", Usagef("HOME is not set\n  hint: set it, or pass --recipes and --state")
+	}
+	return filepath.Join(home, ".walle"), nil
+}
+
+// RecipeFolder returns the folder that was asked for, else ./recipes if it
+// exists, else the one in Home.
+func RecipeFolder(asked string) (string, error) {
+	if asked != "" {
+		return filepath.Abs(asked)
+	}
+	if info, err := os.Stat("recipes"); err == nil && info.IsDir() {
+		return filepath.Abs("recipes")
+	}
+	home, err := Home()
+	return filepath.Join(home, "recipes"), err
+}
+
+// StateFolder returns the folder that was asked for, else the recipe folder's own
+// in Home, so that two repos never share records and git cannot touch them.
+func StateFolder(asked, recipes string) (string, error) {
+	if asked != "" {
+		return filepath.Abs(asked)
+	}
+	recipes = resolve(recipes)
+	name := filepath.Base(recipes)
+	if name == "recipes" {
+		name = filepath.Base(filepath.Dir(recipes))
+	}
+	home, err := Home()
+	return filepath.Join(home, "state", strings.Trim(name, "./")+"-"+job.Digest(recipes)[:8]), err
+}
+
+// resolve follows symlinks as far as the path exists, so that a folder keeps its
+// state while it is missing.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	} else if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Open loads every recipe. The folders must be absolute.
+func Open(recipes, state string, c clock.Clock) (*Site, error) {
+	l := ledger.Open(state, c)
+	system, _ := l.System() // if it is damaged, there are no earlier Settings to fall back on
+	l.HealOff = l.HealOff || l.LastTick().HealOff
+	set, err := spec.Load(recipes, system.Settings)
+	if err != nil {
+		return nil, NoRecipes(err)
+	}
+	return &Site{l, set}, nil
+}
+
+// NoRecipes adds the next step to the error of a recipe folder that cannot be read.
+func NoRecipes(err error) error {
+	return Usagef("%w\n  hint: run `walle init` to make one, or name yours with --recipes", err)
+}
+
+// Subject finds a job by name, even one whose recipe is gone.
+func (s *Site) Subject(name string) (ledger.Subject, error) {
+	if j := s.Set.Job(name); j != nil {
+		return ledger.About(j), nil
+	}
+	if names, _ := s.Names(); slices.Contains(names, name) {
+		return ledger.Subject{Name: name}, nil
+	}
+	return ledger.Subject{}, Usagef("there is no job named %q in %s\n  hint: %s", name, s.Set.Dir, s.suggest(name))
+}
+
+func (s *Site) suggest(name string) string {
+	var names []string
+	for _, j := range s.Set.Jobs {
+		names = append(names, j.Name)
+	}
+	if near := Nearest(name, names); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	return "`walle status` lists the jobs"
+}
+
+// Job finds a valid job by name.
+func (s *Site) Job(name string) (*spec.Job, error) {
+	subject, err := s.Subject(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case subject.Job == nil:
+		return nil, Usagef("%s no longer has a recipe in %s", name, s.Set.Dir)
+	case len(subject.Job.Problems) > 0:
+		return nil, Usagef("%s has an invalid recipe:\n%s", name, job.Describe(subject.Job.Problems))
+	}
+	return subject.Job, nil
+}
+
+// Subjects lists the jobs that have a recipe, and then those that have only a record.
+func (s *Site) Subjects() ([]ledger.Subject, error) {
+	var all []ledger.Subject
+	for _, j := range s.Set.Jobs {
+		all = append(all, ledger.About(j))
+	}
+	names, err := s.Names()
+	for _, name := range names {
+		if s.Set.Job(name) == nil {
+			all = append(all, ledger.Subject{Name: name})
+		}
+	}
+	return all, err
+}
+
+// Find returns the run with an id, or the latest run of a job, and the job's record.
+func (s *Site) Find(nameOrID string) (run.Run, job.Record, error) {
+	name, n, isID := run.ParseID(nameOrID)
+	if !isID {
+		name = nameOrID
+	}
+	subject, err := s.Subject(name)
+	if err != nil {
+		return run.Run{}, job.Record{}, err
+	}
+	r, _, err := s.Peek(subject)
+	if err != nil {
+		return run.Run{}, r, err
+	}
+	if !isID {
+		numbers, _ := s.RunNumbers(name)
+		if n = slices.Max(append(numbers, r.LastRun)); n == 0 {
+			return run.Run{}, r, fmt.Errorf("%s has not run yet\n  hint: `walle status %[1]s` says when it will", name)
+		}
+	}
+	found, err := s.Run(r, n)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = Usagef("there is no run %s\n  hint: `walle runs %s` lists those that are kept", run.ID(name, n), name)
+	}
+	return found, r, err
+}

@@ -1,0 +1,80 @@
+package view
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/site"
+)
+
+// Activity is the timeline of recent runs and events, newest first.
+type Activity struct {
+	Events []Notice `json:"events"`
+}
+
+// ran is the type of a timeline entry for a finished run.
+const ran event.Type = "run"
+
+// ActivityOf returns up to limit entries about the named jobs, or about all and walle itself.
+func ActivityOf(s *site.Site, names []string, limit int) (Activity, error) {
+	subjects, err := Subjects(s, names)
+	var all []event.Notice
+	journal := func(owner string) {
+		j, readErr := s.Journal(owner)
+		err = errors.Join(err, readErr)
+		all = append(all, slices.DeleteFunc(j.Entries, func(n event.Notice) bool { return n.Type == event.Succeeded || n.Type == event.Failed })...)
+	}
+	for _, subject := range subjects {
+		r, _ := s.Record(subject.Name) // a job with no record has no runs to show
+		for _, past := range r.Recent {
+			message := string(past.Status)
+			if past.Error != "" {
+				message += ": " + words.Line(past.Error, 200)
+			}
+			all = append(all, event.Notice{ID: past.ID(), Type: ran, Job: past.Job, Run: past.ID(), At: past.FinishedAt, Message: message})
+		}
+		journal(subject.Name)
+	}
+	if len(names) == 0 {
+		journal(event.Self)
+	}
+	slices.SortStableFunc(all, func(a, b event.Notice) int { return a.At.Compare(b.At) })
+	if slices.Reverse(all); limit > 0 {
+		all = all[:min(limit, len(all))]
+	}
+	return Activity{NoticesOf(all)}, err
+}
+
+// Health is counts and times only, so that it is safe to send anywhere.
+type Health struct {
+	At            Time               `json:"at"`
+	LastTickAt    Time               `json:"last_tick_at"`
+	TicksStopped  bool               `json:"ticks_stopped"`
+	Jobs          map[job.State]int  `json:"jobs"`
+	Running       int                `json:"running"`
+	RecentRuns    map[run.Status]int `json:"recent_runs"`
+	Inbox         int                `json:"inbox"`
+	PendingAlerts int                `json:"pending_alerts"`
+	DeadLetters   int                `json:"dead_letters"`
+}
+
+// HealthOf counts what is in a status.
+func HealthOf(s Status) Health {
+	h := Health{
+		At: s.At, LastTickAt: s.LastTickAt, TicksStopped: s.TicksStopped, Jobs: map[job.State]int{}, RecentRuns: map[run.Status]int{},
+		Inbox: s.Inbox, PendingAlerts: s.Alerts.Pending, DeadLetters: s.Alerts.Dead,
+	}
+	for _, j := range s.Jobs {
+		if h.Jobs[j.State]++; j.Running != nil {
+			h.Running++
+		}
+		for _, status := range j.History {
+			h.RecentRuns[status]++
+		}
+	}
+	return h
+}

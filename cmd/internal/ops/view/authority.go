@@ -1,0 +1,126 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/confine"
+	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/cmd/internal/model/authority"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/spec"
+)
+
+// A Proposal is what a person is asked to accept of one job.
+type Proposal struct {
+	Name     string             `json:"name"`
+	Accepted bool               `json:"accepted"` // as it now stands
+	Digest   string             `json:"digest"`
+	Terms    []Term             `json:"terms"`
+	Changes  []authority.Change `json:"changes"` // empty if it was never accepted
+	Notes    []string           `json:"notes"`
+
+	Job    *spec.Job        `json:"-"`
+	Frozen []authority.Term `json:"-"`
+}
+
+// A Term is one line of a Proposal.
+type Term struct {
+	Section string `json:"section"`
+	Name    string `json:"name"`
+	Value   string `json:"value"`
+}
+
+// ProposalOf returns a job's terms, and how they differ from those last accepted.
+func ProposalOf(s *site.Site, j *spec.Job) Proposal {
+	terms := inspect.Terms(j)
+	p := Proposal{Name: j.Name, Digest: authority.Accept(terms, s.Clock.Now()).Digest, Changes: []authority.Change{}, Notes: notes(j), Job: j, Frozen: terms}
+	for _, t := range terms {
+		p.Terms = append(p.Terms, Term{t.Section, t.Name, t.Shown})
+	}
+	if was, err := s.Acceptance(j.Name); err == nil && was.Digest != "" { // one that cannot be read is accepted afresh
+		p.Changes = List(was.Changes(terms))
+		p.Accepted = len(p.Changes) == 0
+	}
+	return p
+}
+
+func notes(j *spec.Job) []string {
+	var notes []string
+	switch enforced, why := confine.Enforced(); {
+	case j.Permissions.WriteRoots == nil:
+		notes = append(notes, "It is unconfined: it can write wherever you can. Set permissions.write_roots to confine it.")
+	case enforced:
+		notes = append(notes, "It can write only in its write_roots, its workspace and its own temp folder, and sudo will fail.")
+	default:
+		notes = append(notes, "Its write_roots are "+notEnforced+": "+why+".")
+	}
+	if len(j.Permissions.Network) > 0 {
+		notes = append(notes, "Its network list is "+notEnforced+".")
+	}
+	if j.Workspace.Mode == spec.Worktree {
+		notes = append(notes, "The files of its worktree are whatever "+j.Workspace.Ref+" holds at each run; they are not frozen.")
+	}
+	if !j.Enabled {
+		notes = append(notes, "Its recipe says `enabled: false`, so ticks leave it alone until that is taken out.")
+	}
+	return notes
+}
+
+const notEnforced = "declared, not enforced"
+
+// Permissions is the authority of every job, by target.
+type Permissions struct {
+	Grants []Grant `json:"permissions"`
+}
+
+// A Grant is one job's authority over one target.
+type Grant struct {
+	Job         string `json:"job"`
+	Surface     string `json:"surface"` // write, network or trigger
+	Target      string `json:"target"`
+	Enforcement string `json:"enforcement"`
+	Acceptance  string `json:"acceptance"` // accepted, unaccepted or not required
+}
+
+// PermissionsOf lists what each valid job may touch.
+func PermissionsOf(s *site.Site) Permissions {
+	v := Permissions{Grants: []Grant{}}
+	confined := notEnforced
+	if enforced, _ := confine.Enforced(); enforced {
+		confined = "enforced"
+	}
+	for _, j := range s.Set.Jobs {
+		if len(j.Problems) > 0 {
+			continue
+		}
+		acceptance := "not required"
+		if j.RequireAcceptance {
+			if acceptance = "unaccepted"; ProposalOf(s, j).Accepted {
+				acceptance = "accepted"
+			}
+		}
+		grant := func(surface, enforcement string, targets ...string) {
+			for _, target := range targets {
+				v.Grants = append(v.Grants, Grant{j.Name, surface, target, enforcement, acceptance})
+			}
+		}
+		if roots := j.Permissions.WriteRoots; roots == nil {
+			grant("write", "unconfined", "anywhere")
+		} else {
+			grant("write", confined, append(slices.Clone(roots), workspaceTarget(j))...)
+		}
+		grant("network", notEnforced, j.Permissions.Network...)
+		if j.Trigger != nil && j.Trigger.Webhook != nil {
+			grant("trigger", "enforced", "webhook")
+		}
+	}
+	return v
+}
+
+func workspaceTarget(j *spec.Job) string {
+	if j.Workspace.Mode == spec.Current {
+		return j.Dir
+	}
+	return strings.TrimSuffix("its "+string(j.Workspace.Mode)+" workspace of "+j.Workspace.Path, " of ")
+}

@@ -1,0 +1,213 @@
+package view
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/walle/walle/cmd/internal/engine/keeper"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/notify"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/spec"
+)
+
+// TickPatience is how long ticks may be absent before they count as stopped.
+const TickPatience = 5 * time.Minute
+
+// Status is the state of every job, and of walle itself.
+type Status struct {
+	At           Time           `json:"at"`
+	Recipes      string         `json:"recipes"`
+	State        string         `json:"state"`
+	LastTickAt   Time           `json:"last_tick_at"`
+	TicksStopped bool           `json:"ticks_stopped"`
+	Jobs         []Job          `json:"jobs"`    // what needs a person first
+	Removed      []string       `json:"removed"` // jobs with history but no recipe
+	Problems     []spec.Problem `json:"problems"`
+	Inbox        int            `json:"inbox"`
+	Alerts       Alerts         `json:"alerts"`
+}
+
+// Alerts is how delivery stands.
+type Alerts struct {
+	Channels  []string `json:"channels"`
+	Unusable  []string `json:"unusable"` // each names a channel and says why
+	Pending   int      `json:"pending"`
+	OldestAt  Time     `json:"oldest_pending_at"`
+	Dead      int      `json:"dead"`
+	LastError *string  `json:"last_error"`
+}
+
+// A Job is one job's health, and what happens to it next.
+type Job struct {
+	Name        string     `json:"name"`
+	Kind        string     `json:"kind"`
+	Description *string    `json:"description"`
+	File        string     `json:"file"`
+	Schedule    *string    `json:"schedule"`
+	State       job.State  `json:"state"`
+	Since       Time       `json:"since"`
+	Reason      run.Reason `json:"reason"`
+
+	Running             *string      `json:"running"` // a run's id
+	PendingEvents       int          `json:"pending_events"`
+	NextRunAt           Time         `json:"next_run_at"`
+	AutoDisabledAt      Time         `json:"auto_disabled_at"`
+	NextProbeAt         Time         `json:"next_probe_at"`
+	ConsecutiveFailures int          `json:"consecutive_failures"`
+	ProbeAttempts       int          `json:"probe_attempts"`
+	LastError           *string      `json:"last_error"`
+	LastRun             *string      `json:"last_run"`
+	LastSuccessAt       Time         `json:"last_success_at"`
+	Recent              job.Tally    `json:"recent"`
+	Lifetime            job.Tally    `json:"lifetime"`
+	History             []run.Status `json:"history"` // of the recent runs, oldest first
+
+	Explanation
+}
+
+// StatusOf returns the status of the named jobs, or of all if none is named.
+func StatusOf(s *site.Site, names ...string) (Status, error) {
+	now, tick := s.Clock.Now(), s.LastTick()
+	v := Status{
+		At: Time{now}, Recipes: s.Set.Dir, State: s.Store.Dir(), LastTickAt: Time{tick.At},
+		TicksStopped: !tick.At.IsZero() && now.Sub(tick.At) > TickPatience,
+		Jobs:         []Job{}, Removed: []string{}, Problems: List(s.Set.Problems), Alerts: AlertsOf(s),
+	}
+	items, _ := s.Inbox() // doctor reports what cannot be read
+	v.Inbox = len(items)
+	subjects, err := Subjects(s, names)
+	for _, subject := range subjects {
+		if subject.Job == nil {
+			v.Removed = append(v.Removed, subject.Name)
+		} else {
+			v.Jobs = append(v.Jobs, JobOf(s, subject.Job))
+		}
+	}
+	slices.SortStableFunc(v.Jobs, func(a, b Job) int { return cmp.Compare(urgency(a.State), urgency(b.State)) })
+	return v, err
+}
+
+// Subjects returns the named jobs, or all if none is named.
+func Subjects(s *site.Site, names []string) ([]ledger.Subject, error) {
+	if len(names) == 0 {
+		return s.Subjects()
+	}
+	var subjects []ledger.Subject
+	for _, name := range names {
+		subject, err := s.Subject(name)
+		if err != nil {
+			return nil, err
+		}
+		subjects = append(subjects, subject)
+	}
+	return subjects, nil
+}
+
+func urgency(s job.State) int {
+	return slices.Index([]job.State{
+		job.Held, job.NeedsAttention, job.Invalid, job.Unaccepted, job.NeedsSetup, job.Failing, job.Recovering,
+		job.Waiting, job.SelfHealed, job.Healthy, job.New, job.Disabled, job.Deprecated,
+	}, s)
+}
+
+// JobOf returns a job as the next tick would find it.
+func JobOf(s *site.Site, j *spec.Job) Job {
+	v := Job{Name: j.Name, Kind: j.Kind, Description: Maybe(j.Description), File: j.File, Schedule: Maybe(j.Schedule.String()), History: []run.Status{}}
+	r, _, err := s.Peek(ledger.About(j))
+	if err != nil {
+		v.State, v.Reason, v.LastError = job.NeedsAttention, job.IsHeld, Maybe(err.Error())
+		v.Explanation = Explanation{Why: "its record cannot be read", Then: "it does not run until the record can be read", Fix: Maybe("walle doctor")}
+		return v
+	}
+	now, b := s.Clock.Now(), r.Breaker
+	v.State, v.Since, v.Reason = r.State, Time{r.Since}, job.Decide(j, &r, now).Reason
+	v.PendingEvents, v.NextRunAt = len(r.Triggers.Pending), Time{r.NextRun(j, now)}
+	v.ConsecutiveFailures, v.ProbeAttempts = max(b.Failures, r.Triggers.Watch.Errors), b.Probes
+	v.LastError, v.LastSuccessAt = Maybe(lastError(j, &r)), Time{r.LastSuccess.At}
+	v.Recent, v.Lifetime = r.RecentTally(), r.Lifetime
+	if !r.QueuedAt.IsZero() && r.Live == nil {
+		v.Reason = job.Queued
+	}
+	if r.Live != nil {
+		v.Running = Maybe(r.Live.ID())
+	}
+	if v.AutoDisabledAt = (Time{b.OpenedAt}); b.Open() && !r.Off && !r.HealOff {
+		v.NextProbeAt = Time{b.Until}
+	}
+	for _, past := range r.Latest() {
+		v.History, v.LastRun = append(v.History, past.Status), Maybe(past.ID())
+	}
+	v.Explanation = explainer{j: j, r: &r, v: v, now: now, lost: keeper.IsLost(s.Ledger, r)}.explain()
+	return v
+}
+
+// lastError is what is wrong now, in the job's own words where it has any.
+func lastError(j *spec.Job, r *job.Record) string {
+	switch {
+	case len(j.Problems) > 0:
+		return job.Describe(j.Problems)
+	case r.Damage != nil:
+		return r.Damage.Cause
+	case r.State == job.NeedsSetup:
+		return r.SetupNeeded()
+	case r.Breaker.Failures > 0 || r.Hold != nil:
+		return r.LastFailure().Error
+	}
+	return r.Triggers.Watch.Error
+}
+
+// AlertsOf returns how delivery stands. Channels are judged as the last tick
+// found them where it found fault, since it has cron's environment and not ours.
+func AlertsOf(s *site.Site) Alerts {
+	n := notify.New(s.Ledger, s.Set.Settings)
+	v := Alerts{Channels: List(n.Channels), Unusable: []string{}}
+	problems := n.Unusable()
+	for what, problem := range s.LastTick().Unusable {
+		if problems[what] == "" {
+			problems[what] = "at the last tick, " + problem
+		}
+	}
+	for _, what := range slices.Sorted(maps.Keys(problems)) {
+		v.Unusable = append(v.Unusable, what+": "+problems[what])
+	}
+	pending, _ := s.Outbox() // doctor reports what cannot be read
+	dead, _ := s.DeadLetters()
+	if v.Pending, v.Dead = len(pending), len(dead); len(pending) > 0 {
+		v.OldestAt = Time{pending[0].At}
+	}
+	for _, a := range append(dead, pending...) {
+		for _, name := range n.Channels {
+			if cause := a.Deliveries[name].Error; cause != "" {
+				v.LastError = Maybe(name + ": " + cause)
+			}
+		}
+	}
+	return v
+}
+
+// CronLine returns the crontab line that ticks a site with this walle.
+func CronLine(s *site.Site) string {
+	self, err := os.Executable()
+	if err != nil || strings.Contains(self, "go-build") { // `go run` leaves no binary behind
+		self = "/path/to/walle"
+	}
+	args := []string{self, "tick", "--quiet", "--recipes", s.Set.Dir}
+	if usual, _ := site.StateFolder("", s.Set.Dir); usual != s.Store.Dir() {
+		args = append(args, "--state", s.Store.Dir())
+	}
+	for i, arg := range args {
+		if quoted, err := syntax.Quote(arg, syntax.LangPOSIX); err == nil {
+			args[i] = strings.ReplaceAll(quoted, "%", `\%`)
+		}
+	}
+	return "* * * * * " + strings.Join(args, " ")
+}

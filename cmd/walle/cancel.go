@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/walle/walle/cmd/internal/ops/action"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+)
+
+func cancelCommand() command {
+	return command{
+		name: "cancel", args: "NAME|RUN", summary: "stop a live run", json: true,
+		about: "Its processes get TERM, and KILL 5 s later. A cancelled run is not a failure. If the job is\n" +
+			"not running, its waiting events and retries are dropped instead.",
+		example: "walle cancel backup",
+		run: onSite(func(c *call, s *site.Site) error {
+			done, err := action.Cancel(c.Context.Context, s, c.arg())
+			if err != nil {
+				return err
+			}
+			v := view.Runs{Runs: []view.Run{}, Unreadable: []string{}}
+			if done != nil {
+				v.Runs = append(v.Runs, view.RunOf(s.Ledger, *done))
+			}
+			return show(c, v, func(p *page) {
+				if done == nil {
+					p.line("dropped what was waiting to start for %s", c.arg())
+				} else {
+					p.line("%s %s", done.ID(), word(p, done.Status))
+				}
+			})
+		}),
+	}
+}

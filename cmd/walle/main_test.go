@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// walle is the path of the binary under test, built as a user would build it.
+var walle string
+
+func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+
+func buildAndRun(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "walle-test-")
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer os.RemoveAll(dir)
+	walle = filepath.Join(dir, "walle")
+	build := exec.Command("go", "build", "-o", walle)
+	if os.Getenv(raceVar) != "" {
+		build.Args = append(build.Args, "-race")
+	}
+	if out, err := build.CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "%v\n%s", err, out)
+		return 1
+	}
+	return m.Run()
+}
+
+// raceVar, if set, builds the binary under test with the race detector. A race in
+// any of its processes, keepers included, then fails the script that caused it.
+const raceVar = "WALLE_TEST_RACE"

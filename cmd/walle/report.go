@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+)
+
+func reportCommand() command {
+	return command{
+		name: "report", summary: "list budgets or permissions", example: "walle report permissions",
+		subs: []command{
+			{name: "budgets", summary: "show each job's limits beside its usage", example: "walle report budgets", json: true, run: onSite(reportBudgets)},
+			{name: "permissions", summary: "list authority by job and target", example: "walle report permissions", json: true, run: onSite(reportPermissions)},
+		},
+	}
+}
+
+func reportBudgets(c *call, s *site.Site) error {
+	v := view.BudgetsOf(s)
+	return show(c, v, func(p *page) {
+		if len(v.Budgets) == 0 {
+			p.line("No job has a budget.")
+			return
+		}
+		var t table
+		t.row("JOB", "BUDGET", "RUNS IN 24H", "WALL (S)", "TOKENS", "COST ($)", "ACTIONS")
+		for _, b := range v.Budgets {
+			name := "inline"
+			if b.Budget != nil {
+				name = *b.Budget
+			}
+			t.row(b.Job, name, usedOf(&b.Used.RunsToday, b.Limits.RunsPerDay), usedOf(b.Used.WallS, b.Limits.WallS),
+				usedOf(b.Used.Tokens, b.Limits.ModelTokens), usedOf(b.Used.CostUSD, b.Limits.CostUSD), usedOf(b.Used.Actions, b.Limits.Actions))
+		}
+		t.write(p)
+		p.line("\nUsage is the most that any recent run took; ? is unknown.")
+	})
+}
+
+func usedOf[N int | int64 | float64](used *N, limit N) string {
+	if used == nil {
+		return fmt.Sprint("? / ", limit)
+	}
+	return fmt.Sprint(*used, " / ", limit)
+}
+
+func reportPermissions(c *call, s *site.Site) error {
+	v := view.PermissionsOf(s)
+	return show(c, v, func(p *page) {
+		var t table
+		t.row("JOB", "SURFACE", "TARGET", "ENFORCEMENT", "ACCEPTANCE")
+		for _, g := range v.Grants {
+			t.row(g.Job, g.Surface, g.Target, g.Enforcement, word(p, g.Acceptance))
+		}
+		t.write(p)
+	})
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+)
+
+func runsCommand() command {
+	return command{
+		name: "runs", args: "[NAME…]", summary: "list runs, newest first", json: true,
+		example: "walle runs backup -n 5",
+		flags:   []cli.Flag{limitFlag()},
+		run: onSite(func(c *call, s *site.Site) error {
+			v, err := view.RunsOf(s, c.args(), c.limit())
+			if err != nil {
+				return err
+			}
+			for _, problem := range v.Unreadable {
+				note("%s\n  hint: walle doctor --repair restore_state", problem)
+			}
+			return show(c, v, func(p *page) { writeRuns(p, v) })
+		}),
+	}
+}
+
+func limitFlag() cli.Flag {
+	return &cli.IntFlag{Name: "n", Aliases: []string{"limit"}, Usage: "show at most `N`; 0 for all (default: 20, or all with --json)"}
+}
+
+func (c *call) limit() int {
+	if c.IsSet("n") || c.Bool("json") {
+		return max(0, c.Int("n"))
+	}
+	return job.RecentRuns
+}
+
+func writeRuns(p *page, v view.Runs) {
+	if len(v.Runs) == 0 {
+		p.line("There are no runs yet.")
+		return
+	}
+	var t table
+	t.row("RUN", "STARTED", "TOOK", "REASON", "STATUS")
+	for _, r := range v.Runs {
+		took, summary := "–", r.Summary.Completion.Summary
+		if r.DurationMS != nil {
+			took = words.Duration(time.Duration(*r.DurationMS) * time.Millisecond)
+		}
+		if r.MissedSlots > 0 {
+			summary = words.Count(r.MissedSlots, "slot") + " missed; " + summary
+		}
+		if r.Review != nil {
+			summary = reviewed(*r.Review) + "; " + summary
+		}
+		t.row(r.ID, stamp(r.StartedAt), took, string(r.Reason), word(p, r.Status), words.Line(summary, 100))
+	}
+	if t.write(p); v.More {
+		p.line("… and more; -n 0 shows all")
+	}
+}
+
+func reviewed(r view.Review) string {
+	if r.Resolution == nil {
+		return "reviewed"
+	}
+	return "reconciled as " + string(*r.Resolution)
+}
+
+func stamp(t view.Time) string { return t.Local().Format(time.DateTime) }

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/spec"
+)
+
+func statusCommand() command {
+	return command{
+		name: "status", args: "[NAME…]", summary: "show every job's health, or why one did not run and what happens next", json: true,
+		example: "walle status backup",
+		run: onSite(func(c *call, s *site.Site) error {
+			v, err := view.StatusOf(s, c.args()...)
+			if err != nil {
+				return err
+			}
+			return show(c, v, func(p *page) {
+				writeTicks(p, s, v)
+				if len(c.args()) == 0 {
+					writeJobTable(p, v)
+				} else {
+					for _, j := range v.Jobs {
+						writeJob(p, v, j)
+					}
+				}
+				writeSurroundings(p, v)
+			})
+		}),
+	}
+}
+
+func writeTicks(p *page, s *site.Site, v view.Status) {
+	switch {
+	case v.TicksStopped:
+		p.line("%s The last tick was %s, so no job is being run.", p.in(bad, "TICKS HAVE STOPPED."), words.Relative(v.LastTickAt.Time, v.At.Time))
+	case v.LastTickAt.IsZero():
+		p.line("%s No job runs until one does.", p.in(bad, "NO TICK HAS RUN YET."))
+	default:
+		return
+	}
+	p.line("Cron should have this line:\n  %s\n", view.CronLine(s))
+}
+
+func writeJobTable(p *page, v view.Status) {
+	if len(v.Jobs) == 0 {
+		p.line("There are no jobs. `walle init` writes some examples.\n")
+		return
+	}
+	var t table
+	t.row("JOB", "STATE", "FOR", "RECENT", "LIFETIME", "NEXT")
+	for _, j := range v.Jobs {
+		lifetime := "–"
+		if runs := j.Lifetime.OK + j.Lifetime.Failed; runs > 0 {
+			lifetime = fmt.Sprintf("%d/%d ok", j.Lifetime.OK, runs)
+		}
+		t.row(j.Name, word(p, j.State), age(v, j), marks(p, j.History), lifetime, j.Next, words.Line(j.Note, 100))
+	}
+	t.write(p)
+	p.line("")
+}
+
+func age(v view.Status, j view.Job) string {
+	if j.Since.IsZero() {
+		return "–"
+	}
+	return words.About(v.At.Sub(j.Since.Time))
+}
+
+func marks(p *page, history []run.Status) string {
+	if len(history) == 0 {
+		return "–"
+	}
+	var text strings.Builder
+	for _, status := range history {
+		switch status {
+		case run.Succeeded:
+			text.WriteString(p.in(good, "✓"))
+		case run.Failed, run.NeedsYou:
+			text.WriteString(p.in(bad, "✗"))
+		default:
+			text.WriteString(p.in(faint, "·"))
+		}
+	}
+	return text.String()
+}
+
+func writeJob(p *page, v view.Status, j view.Job) {
+	p.line("%s: %s for %s", j.Name, word(p, j.State), age(v, j))
+	p.field("why", j.Why)
+	p.field("error", view.Or(j.LastError))
+	p.field("next", j.Then)
+	p.field("do", view.Or(j.Fix))
+	if len(j.History) > 0 {
+		p.field("recent", fmt.Sprintf("%s  %d ok, %d failed; the last was %s", marks(p, j.History), j.Recent.OK, j.Recent.Failed, view.Or(j.LastRun)))
+		lifetime := fmt.Sprintf("%d ok, %d failed", j.Lifetime.OK, j.Lifetime.Failed)
+		if !j.LastSuccessAt.IsZero() {
+			lifetime += "; the last success was " + words.Relative(j.LastSuccessAt.Time, v.At.Time)
+		}
+		p.field("lifetime", lifetime)
+	}
+	if j.PendingEvents > 0 {
+		p.field("waiting", words.Count(j.PendingEvents, "event"))
+	}
+	p.field("schedule", view.Or(j.Schedule))
+	p.field("recipe", short(j.File))
+	p.line("")
+}
+
+func writeSurroundings(p *page, v view.Status) {
+	var t table
+	unowned := slices.DeleteFunc(slices.Clone(v.Problems), func(problem spec.Problem) bool {
+		return slices.ContainsFunc(v.Jobs, func(j view.Job) bool { return strings.Contains(view.Or(j.LastError), problem.Error()) })
+	})
+	if len(unowned) > 0 {
+		t.row("problems", p.in(bad, words.Line(describe(unowned[:1]), 200))+" (see walle validate)")
+	}
+	if len(v.Removed) > 0 {
+		t.row("removed", words.Line(strings.Join(v.Removed, ", "), 200)+": the recipe is gone, and the history is kept")
+	}
+	if v.Inbox > 0 {
+		t.row("inbox", p.in(mixed, words.Count(v.Inbox, "item")+" waiting for you")+" (see walle inbox)")
+	}
+	for _, problem := range v.Alerts.Unusable {
+		t.row("alerts", p.in(bad, words.Line(problem, 300)))
+	}
+	if a := v.Alerts; a.Pending+a.Dead > 0 {
+		backlog := fmt.Sprintf("%d pending, %d dead", a.Pending, a.Dead)
+		if a.LastError != nil {
+			backlog += "; " + words.Line(*a.LastError, 200)
+		}
+		t.row("alerts", p.in(mixed, backlog))
+	}
+	if !v.LastTickAt.IsZero() {
+		t.row("last tick", words.Relative(v.LastTickAt.Time, v.At.Time))
+	}
+	t.row("recipes", v.Recipes)
+	t.row("state", v.State)
+	t.write(p)
+}
