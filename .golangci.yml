@@ -13,6 +13,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    errcheck:
+      # A lease goes with its process, whatever Release returns.
+      exclude-functions: ["(*github.com/walle/walle/state.Lease).Release"]
     # The import rule: each area imports only those below it.
     depguard:
       rules:

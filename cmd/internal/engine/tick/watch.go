@@ -38,7 +38,7 @@ func (t *tick) look(ctx context.Context, j *spec.Job) error {
 		}
 		if lookErr != nil {
 			r.CouldNotSee(j, masker.String(lookErr.Error()), now)
-			return nil
+			return nil //nolint:nilerr // it is the job's trouble, not the tick's
 		}
 		edge, rising := r.Saw(j, sight.Holds, sight.Mark, now)
 		if !rising {

@@ -16,12 +16,12 @@ import (
 )
 
 // step commits a change to a job, and derives what follows from it.
-func step(s *site.Site, subject ledger.Subject, change ledger.Change) (job.Record, error) {
+func step(s *site.Site, subject ledger.Subject, change ledger.Change) error {
 	r, err := s.Step(subject, change)
 	if err != nil {
-		return r, err
+		return err
 	}
-	return r, s.Settle(r, s.Set.Settings.Retention.Runs)
+	return s.Settle(r, s.Set.Settings.Retention.Runs)
 }
 
 // Switch enables or disables a job. Enabling also resets its breaker.
@@ -37,7 +37,7 @@ func Switch(s *site.Site, name string, on bool) error {
 			return fmt.Errorf("%s is switched off in its recipe\n  hint: take `enabled: false` out of %s", name, j.File)
 		}
 	}
-	_, err = step(s, subject, func(r *job.Record, now time.Time) error {
+	return step(s, subject, func(r *job.Record, now time.Time) error {
 		if on {
 			r.Enable(now)
 		} else {
@@ -45,12 +45,11 @@ func Switch(s *site.Site, name string, on bool) error {
 		}
 		return nil
 	})
-	return err
 }
 
 // Accept freezes the terms that a person was shown.
 func Accept(s *site.Site, p view.Proposal) error {
-	r, err := s.Ledger.Accept(p.Job, p.Frozen)
+	r, err := s.Accept(p.Job, p.Frozen)
 	if err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func Trigger(s *site.Site, name, id, data string) (queued bool, err error) {
 	if j.Trigger == nil || j.Trigger.Webhook == nil {
 		return false, site.Usagef("%s has no webhook trigger\n  hint: to run it now, use `walle run %[1]s`", name)
 	}
-	_, err = step(s, ledger.About(j), func(r *job.Record, now time.Time) error {
+	err = step(s, ledger.About(j), func(r *job.Record, now time.Time) error {
 		if r.Off || r.Damage != nil {
 			return refusal(s, j)
 		}

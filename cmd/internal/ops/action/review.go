@@ -38,11 +38,10 @@ func dismiss(s *site.Site, item inbox.Item) error {
 	if item.Job == "" {
 		return s.StepSystem(func(system *ledger.System, now time.Time) { system.Dismiss(event.Owner{}, item.ID, now) })
 	}
-	_, err := step(s, ledger.Subject{Name: item.Job, Job: s.Set.Job(item.Job)}, func(r *job.Record, now time.Time) error {
+	return step(s, ledger.Subject{Name: item.Job, Job: s.Set.Job(item.Job)}, func(r *job.Record, now time.Time) error {
 		r.Dismiss(event.Owner{Job: item.Job}, item.ID, now)
 		return nil
 	})
-	return err
 }
 
 // Reconcile records what a person found out about a run that went to Needs You,
@@ -63,7 +62,7 @@ func Reconcilable(s *site.Site, id string) (run.Run, error) {
 	if r.Status != run.NeedsYou {
 		return r, fmt.Errorf("run %s is %s, so there is nothing to reconcile", id, r.Status)
 	}
-	if was, err := s.Ledger.Review(r.Job, r.N); err == nil && was.Resolution != "" {
+	if was, err := s.Review(r.Job, r.N); err == nil && was.Resolution != "" {
 		return r, fmt.Errorf("run %s was already reconciled as %s", id, was.Resolution)
 	}
 	return r, nil
@@ -85,10 +84,9 @@ func file(s *site.Site, id string, review run.Review) error {
 		env, _ := environ.Of(subject.Job)
 		review.Note = env.Masker(subject.Job).String(review.Note)
 	}
-	_, err = step(s, subject, func(record *job.Record, now time.Time) error {
+	return step(s, subject, func(record *job.Record, now time.Time) error {
 		review.At = now
 		record.Review(r.N, review)
 		return nil
 	})
-	return err
 }
