@@ -11,26 +11,31 @@ const (
 	version = 1
 
 	// header starts every record that has fields, unless it was reformatted.
-	header = "{\n  \"version\": 1,\n  \""
+	header = `{"version":1,"`
 )
 
-// encode returns v as indented JSON, with the version as its first field.
+// encode returns v as one line of JSON, with the version as its first field.
+// Indenting it would cost a short job a tenth of its time.
 func encode[T any](v *T) ([]byte, error) {
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(v); err != nil {
 		return nil, fmt.Errorf("cannot store a %T: %w", *v, err)
 	}
-	if buf.String() == "{}\n" {
-		return fmt.Appendf(nil, "{\n  \"version\": %d\n}\n", version), nil
+	if bytes.Equal(buf.Bytes(), []byte("{}\n")) {
+		return fmt.Appendf(nil, "{\"version\":%d}\n", version), nil
 	}
-	fields, ok := bytes.CutPrefix(buf.Bytes(), []byte("{\n  \""))
-	if !ok || bytes.Contains(buf.Bytes(), []byte("\n  \"version\":")) {
+	fields, ok := bytes.CutPrefix(buf.Bytes(), []byte(`{"`))
+	if !ok || hasVersion(buf.Bytes()) {
 		return nil, fmt.Errorf(`cannot store a %T: a record must be a JSON object with no "version" of its own`, *v)
 	}
 	return append([]byte(header), fields...), nil
+}
+
+func hasVersion(object []byte) bool {
+	var fields map[string]json.RawMessage
+	return bytes.Contains(object, []byte(`"version":`)) && json.Unmarshal(object, &fields) == nil && fields["version"] != nil
 }
 
 // decode returns the record that was read from path, or else a *CorruptError or

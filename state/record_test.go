@@ -16,8 +16,8 @@ func TestRecordFormat(t *testing.T) {
 	must(t, Draft(s, "a", counter{1, "a < b && c"}))
 	must(t, Draft(s, "b", struct{}{}))
 	for key, want := range map[string]string{
-		"a": "{\n  \"version\": 1,\n  \"n\": 1,\n  \"note\": \"a < b && c\"\n}\n",
-		"b": "{\n  \"version\": 1\n}\n",
+		"a": `{"version":1,"n":1,"note":"a < b && c"}` + "\n",
+		"b": `{"version":1}` + "\n",
 	} {
 		if got := contentOf(t, s.files.Path(key)); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"sync"
 	"syscall"
@@ -42,6 +43,7 @@ func Main(args []string) int {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
+	runtime.GOMAXPROCS(1) // it does one thing at a time, and idle threads would spin
 	k := &keeper{
 		ledger: ledger.Open(args[0], clock.Clock(skew)), self: run.Process(proc.Self()),
 		nudged: make(chan os.Signal, 1), orphaned: make(chan struct{}), reports: json.NewEncoder(os.Stdout),

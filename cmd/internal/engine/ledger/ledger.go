@@ -167,7 +167,7 @@ func (l *Ledger) commit(lease *state.Lease, name string, change Change) (job.Rec
 // apply runs change, and reports whether it left anything to write.
 func (l *Ledger) apply(r *job.Record, exists bool, now time.Time, change Change, name string) (changed bool, err error) {
 	r.Name = name // a record that was copied or renamed is the job that its file says
-	before, _ := json.Marshal(r)
+	before := outline(*r)
 	if !exists {
 		if past, _ := l.RunNumbers(name); len(past) > 0 {
 			*r = job.Tombstone(name, "its record is missing from "+l.path(JobsFolder)+", though it has history", now)
@@ -176,11 +176,18 @@ func (l *Ledger) apply(r *job.Record, exists bool, now time.Time, change Change,
 	if err := change(r, now); err != nil {
 		return false, err
 	}
-	after, _ := json.Marshal(r)
-	if changed = !bytes.Equal(before, after); changed && now.After(r.At) {
+	if changed = !bytes.Equal(before, outline(*r)); changed && now.After(r.At) {
 		r.At = now
 	}
 	return changed, nil
+}
+
+// outline is enough of a record to tell whether it has changed. Results are most of
+// it, and they come and go only as Live and Synced move.
+func outline(r job.Record) []byte {
+	r.Recent = nil
+	text, _ := json.Marshal(r) // a Record always encodes
+	return text
 }
 
 func asCorrupt(err error) *state.CorruptError {

@@ -99,8 +99,10 @@ func (t *tick) update(s ledger.Subject) (job.Record, error) {
 		return r, err
 	}
 	// A plain due job is left for its keeper to record, in the same write as the claim.
-	plain := s.Job != nil && len(r.Events) == 0 && job.Decide(s.Job, &r, t.Ledger.Clock.Now()).Run
-	if changed && !plain {
+	if s.Job != nil && len(r.Events) == 0 && job.Decide(s.Job, &r, t.Ledger.Clock.Now()).Run {
+		return r, nil
+	}
+	if changed {
 		if r, err = t.Ledger.Step(s, nil); err != nil {
 			return r, err
 		}

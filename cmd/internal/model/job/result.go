@@ -63,7 +63,7 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 	r.rewind(now)
 	live := *r.Live
 	done := live.Run
-	done.Outcome, done.FinishedAt = end.Outcome, now
+	done.Outcome, done.FinishedAt, done.Keeper = end.Outcome, now, run.Process{PID: live.Keeper.PID}
 	if live.Cancel && done.Stop == run.Lost {
 		done.Stop = run.Stopped
 	}

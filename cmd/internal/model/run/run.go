@@ -142,9 +142,9 @@ const (
 
 // A Process identifies one process for good, which a pid alone does not.
 type Process struct {
-	Boot  string `json:"boot"`
+	Boot  string `json:"boot,omitempty"`
 	PID   int    `json:"pid"`
-	Start uint64 `json:"start"`
+	Start uint64 `json:"start,omitempty"`
 }
 
 // ID names the run to people.
