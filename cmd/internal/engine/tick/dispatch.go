@@ -16,7 +16,7 @@ import (
 const (
 	// stall is how long the queue may stand still before more keepers are started.
 	// Short jobs go through a few keepers sooner than more could start.
-	stall = 25 * time.Millisecond
+	stall = 60 * time.Millisecond
 	// stale is how long a job may wait in the queue before its recipe is read again.
 	stale = 2 * time.Second
 	// pumpEvery is how long alerts wait for the tick's other runs, to go out together.
