@@ -31,7 +31,15 @@ type Budget struct {
 	MaxActions     int     `json:"max_actions"`
 	MaxRunsPerDay  int     `json:"max_runs_per_day"`
 	MaxRetries     int     `json:"max_retries"`
-	MaxTurns       int     `json:"max_turns"` // 0 for no ceiling
+	MaxTurns       int     `json:"max_turns"`     // 0 for no ceiling
+	Pool           Pool    `json:"pool,omitzero"` // only a named Budget has one
+}
+
+// A Pool caps what all the jobs that name a Budget spend together, by the
+// calendar of the Settings' time zone. Zero is no cap.
+type Pool struct {
+	MaxCostUSDPerDay   float64 `json:"max_cost_usd_per_day,omitempty"`
+	MaxCostUSDPerMonth float64 `json:"max_cost_usd_per_month,omitempty"`
 }
 
 // A Workspace is where a job's phases and proofs run.
@@ -54,5 +62,6 @@ const (
 // Permissions is the authority that a job declares.
 type Permissions struct {
 	WriteRoots []string `json:"write_roots,omitzero"` // not nil, even if empty, when the job is confined
+	Tools      []string `json:"tools,omitzero"`       // what an agent may call, in Claude Code's syntax; nil for anything
 	Network    []string `json:"network,omitempty"`    // declared, not enforced
 }

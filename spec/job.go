@@ -51,6 +51,8 @@ type Job struct {
 	Budget            *Budget     `json:"budget,omitempty"` // nil for a job without ceilings
 	Workspace         Workspace   `json:"workspace"`
 	Permissions       Permissions `json:"permissions,omitzero"`
+
+	Agent *Agent `json:"agent,omitempty"` // set when some phase has a prompt
 }
 
 // Forever is the CatchUp of a job whose missed slots never grow too old.
@@ -69,7 +71,8 @@ func (c Command) IsZero() bool { return c.Script == "" && len(c.Argv) == 0 }
 type Phase struct {
 	Name          string       `json:"name,omitempty"`
 	When          Command      `json:"when,omitzero"` // the phase is skipped if this fails
-	Run           Command      `json:"run"`
+	Run           Command      `json:"run,omitzero"`  // one of Run and Prompt is set
+	Prompt        string       `json:"prompt,omitempty"`
 	Proof         []Proof      `json:"proof,omitempty"`
 	IfInterrupted Interruption `json:"if_interrupted"` // the job's, unless the phase sets its own
 }

@@ -11,6 +11,9 @@ type Settings struct {
 	EnvFile     string             `json:"env_file,omitempty"`
 	Heartbeat   Address            `json:"heartbeat,omitzero"`
 	Channels    map[string]Channel `json:"channels,omitempty"`
+
+	StrictRouting bool     `json:"strict_routing,omitempty"`        // never leave the first route, unless a job says otherwise
+	ProtectedMCP  []string `json:"protected_mcp_servers,omitempty"` // never disabled for failing
 }
 
 // Retention says how much history each job keeps.
