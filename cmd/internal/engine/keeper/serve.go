@@ -82,6 +82,11 @@ func (s *shift) look(ctx context.Context) (seen job.Record, changed bool, err er
 			rehearse()
 		}
 	}
+	for parked := s.order.Reason == ""; parked && err == nil; {
+		if parked, err = s.ledger.ParkIfDamaged(j.Name, seen.NextTrigger(j, s.ledger.Clock.Now())); parked {
+			rehearse()
+		}
+	}
 	checks := seen.NeedsCheck(j, s.ledger.Clock.Now())
 	if s.order.Reason != "" && seen.BarsCommand(j, s.order.Reason) == "" {
 		checks = job.AllChecks(j)

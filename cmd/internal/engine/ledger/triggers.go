@@ -38,6 +38,26 @@ func (l *Ledger) Payload(name string, t run.Trigger) (string, error) {
 	return p.Data, err
 }
 
+// ParkIfDamaged sets aside an event whose data cannot be read, before any run is
+// claimed for it, and reports whether it did.
+func (l *Ledger) ParkIfDamaged(name string, t *run.Trigger) (bool, error) {
+	if t == nil || t.Source == run.After {
+		return false, nil
+	}
+	_, cause := l.Payload(name, *t)
+	if cause == nil || !absent(cause) {
+		return false, cause
+	}
+	if _, err := state.SetAside[payload](l.Store, payloadFolder(name)+"/"+payloadName(*t), nil); err != nil {
+		return false, err
+	}
+	_, err := l.Edit(name, func(r *job.Record, now time.Time) error {
+		r.Park(*t, cause.Error(), now)
+		return nil
+	})
+	return err == nil, err
+}
+
 // sweepEvents deletes the payloads that no run is left to read.
 func (l *Ledger) sweepEvents(seen job.Record) error {
 	if len(seen.Triggers.Seen) == 0 {
