@@ -56,8 +56,8 @@ func Decide(j *spec.Job, r *Record, now time.Time) Decision {
 }
 
 // Command says whether a person's run or probe may start, given that the job's
-// checks pass. It outranks the
-// schedule, the breaker and, for a run, being switched off; nothing else.
+// checks pass. It outranks the schedule, the breaker and, for a run, being
+// switched off; nothing else.
 func Command(j *spec.Job, r *Record, reason run.Reason, now time.Time) Decision {
 	switch barred := r.BarsCommand(j, reason); {
 	case barred != "":
@@ -199,11 +199,10 @@ func (r *Record) NextRun(j *spec.Job, now time.Time) time.Time {
 	if r.Breaker.Open() && r.HealOff || r.Breaker.Stopped() && r.Fix.GrantedAt.IsZero() {
 		return time.Time{}
 	}
-	if until := r.Breaker.Until; r.Live == nil && until.After(at) && r.work(j, until).Run {
-		return until
-	}
-	if r.Fix.GrantedAt.IsZero() {
-		at = later(at, r.Breaker.Until)
+	if until := r.Breaker.Until; until.After(at) && r.Fix.GrantedAt.IsZero() {
+		if at = until; r.Live == nil && r.work(j, at).Run {
+			return at
+		}
 	}
 	slots := r.Slots.of(j)
 	if slot := slots.next(at); !slot.IsZero() {
@@ -221,12 +220,14 @@ func (r *Record) Wake(j *spec.Job, now time.Time) time.Time {
 	case j == nil || r.State == Disabled || r.State == Deprecated:
 		return time.Time{}
 	case r.State != New && r.State != Healthy && r.State != SelfHealed, len(r.Raised) > 0,
-		len(r.Triggers.Pending) > 0, watch(j) != nil, r.NeedsCheck(j, now).Any():
+		len(r.Triggers.Pending) > 0, watch(j) != nil, r.work(j, now).Run, r.NeedsCheck(j, now).Any():
 		return now
 	}
-	wake := r.NextRun(j, now)
-	if !wake.IsZero() {
-		wake = wake.Add(-r.Slots.of(j).early())
+	// Not NextRun, which passes over the slots that a budget is yet to refuse.
+	var wake time.Time
+	slots := r.Slots.of(j)
+	if slot := slots.next(now); !slot.IsZero() {
+		wake = slots.dueAt(slot).Add(-slots.early())
 	}
 	if r.State == SelfHealed {
 		wake = sooner(wake, r.Breaker.HealedAt.Add(day))

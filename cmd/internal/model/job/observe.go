@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
 
@@ -45,8 +46,8 @@ func (r *Record) Observe(j *spec.Job, f Facts, now time.Time) {
 	}
 	if !invalid(j) && r.Damage == nil {
 		r.Unaccepted = f.Unaccepted
-		r.HealOff = f.HealOff && r.Breaker.Open()
 		r.observeSwitch(j, now)
+		r.HealOff = f.HealOff && r.Breaker.Open()
 		r.observeWork(j, f, now)
 	}
 	r.review(j, now)
@@ -76,6 +77,9 @@ func (r *Record) observeWork(j *spec.Job, f Facts, now time.Time) {
 	}
 	r.Slots.follow(j, f.Host, now)
 	r.Triggers.follow(j)
+	if r.owes(run.Retry) && r.Again.Retries > j.RetryOnFailure { // the recipe has taken back its word
+		r.Again.Reason = ""
+	}
 	if r.Live == nil && r.Breaker.Failures > 0 {
 		r.Fix.observe(f.Fingerprint, now)
 	}
@@ -88,15 +92,18 @@ func (r *Record) observeWork(j *spec.Job, f Facts, now time.Time) {
 }
 
 // observe grants an extra probe for an edit, or at most hourly for a change
-// outside the job, which may come and go by itself.
+// outside the job, which may come and go by itself. One that is already owed
+// keeps its time, and with it the slots that have fallen due since.
 func (x *Fix) observe(seen Fingerprint, now time.Time) {
-	switch outside := x.Unblocked || seen.Required != x.Fingerprint.Required; {
-	case x.Fingerprint == Fingerprint{}: // nothing to compare with
+	if x.Fingerprint == (Fingerprint{}) { // nothing to compare with
 		x.Fingerprint = seen
+	}
+	granted := sooner(x.GrantedAt, now)
+	switch outside := x.Unblocked || seen.Required != x.Fingerprint.Required; {
 	case seen.Source != x.Fingerprint.Source:
-		*x = Fix{Fingerprint: seen, GrantedAt: now, OutsideAt: x.OutsideAt}
+		*x = Fix{Fingerprint: seen, GrantedAt: granted, OutsideAt: x.OutsideAt}
 	case outside && now.Sub(x.OutsideAt) >= time.Hour:
-		*x = Fix{Fingerprint: seen, GrantedAt: now, OutsideAt: now}
+		*x = Fix{Fingerprint: seen, GrantedAt: granted, OutsideAt: now}
 	}
 }
 

@@ -33,7 +33,7 @@ func Tombstone(name, cause string, now time.Time) Record {
 // nor repeats a slot. A run with no result becomes the live run again, to be
 // found lost unless its keeper is still there.
 func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
-	*r = Record{Name: r.Name, File: j.File, At: now, State: r.State, Since: r.Since, Board: r.Board, Disabled: past.Disabled, LastRun: past.Highest}
+	*r = Record{Name: r.Name, File: j.File, State: r.State, Since: r.Since, Board: r.Board, Disabled: past.Disabled, LastRun: past.Highest}
 	r.Slots.follow(j, host, now)
 	r.replay(j, past, now)
 
@@ -48,6 +48,7 @@ func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
 func (r *Record) replay(j *spec.Job, past Past, now time.Time) {
 	rules := RulesOf(j)
 	for _, old := range past.Runs {
+		r.reach(old.StartedAt)
 		if !old.Slot.IsZero() {
 			if j.Schedule.Every() > 0 {
 				r.Slots.Anchor = old.Slot
@@ -69,6 +70,7 @@ func (r *Record) replay(j *spec.Job, past Past, now time.Time) {
 			continue
 		}
 		r.Synced = max(r.Synced, old.N-RecentRuns)
+		r.reach(old.FinishedAt)
 		r.count(old, rules.Breaker)
 		if old.Status == run.NeedsYou {
 			r.reopen(old, past.Reviews, rules, now)
@@ -77,6 +79,13 @@ func (r *Record) replay(j *spec.Job, past Past, now time.Time) {
 			r.Breaker, r.Streak = breaker.Breaker{}, nil
 		}
 	}
+	r.reach(now)
+}
+
+// reach moves the record to a moment of its history, in which the clock may have gone back.
+func (r *Record) reach(at time.Time) {
+	r.rewind(at)
+	r.At = at
 }
 
 // reopen makes sure that an incident which nobody closed is still open.

@@ -32,7 +32,7 @@ func (r *Record) Claim(j *spec.Job, d Decision, keeper run.Process, marker strin
 		r.Breaker = r.Breaker.Reserved(live.ID())
 	}
 	if d.Reason != run.Manual {
-		r.Again, r.Fix.GrantedAt, r.QueuedAt = nil, time.Time{}, time.Time{}
+		r.Again, r.Fix.GrantedAt, r.QueuedAt, r.Slots.Owed = nil, time.Time{}, time.Time{}, false
 	}
 	r.spend(j, now)
 	r.Live = &Live{Run: live, Marker: marker, Rules: RulesOf(j)}
@@ -50,7 +50,7 @@ func (r *Record) Progress(n int, o run.Outcome) error {
 // An Ending is how a run ended, and what the engine saw at that moment.
 type Ending struct {
 	run.Outcome
-	Fingerprint Fingerprint // needed only after a failure
+	Fingerprint Fingerprint // needed unless it succeeded
 	Followers   []string    // the jobs that run after this one succeeds
 }
 
@@ -75,6 +75,8 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 	if done.Failure() {
 		r.Fix = Fix{Fingerprint: end.Fingerprint, OutsideAt: r.Fix.OutsideAt}
 		r.oweAgain(done, live.Rules)
+	} else if r.Breaker.Failures > 0 {
+		r.Fix.Fingerprint = end.Fingerprint
 	}
 	if done.Status == run.NeedsYou && live.Rules.interrupted(done.Outcome) == spec.Hold {
 		r.Hold = &Hold{N: done.N}
@@ -138,7 +140,7 @@ func (r *Record) count(done run.Run, p breaker.Policy) {
 		if done.Reason == run.Manual && r.Breaker.Open() {
 			healed = breaker.Breaker{}
 		}
-		r.reset(done.StartedAt)
+		r.reset(sooner(done.StartedAt, done.FinishedAt)) // the clock may have gone back
 		r.Breaker, r.LastSuccess = healed, Mark{done.N, done.FinishedAt}
 	case done.Failure():
 		r.countFailure(done, p)
@@ -165,14 +167,10 @@ func (r *Record) countFailure(done run.Run, p breaker.Policy) {
 
 // reset closes the breaker. Work that its cooldown dropped stays dropped.
 func (r *Record) reset(now time.Time) {
-	if r.Breaker.Stopped() {
-		r.Slots.letGo(now)
-		r.Triggers.dropAfters()
-	} else if r.Breaker.Failures > 0 {
-		r.Slots.letGo(sooner(now, r.Breaker.Until))
-		if now.Before(r.Breaker.Until) {
-			r.Triggers.dropAfters()
-		}
+	if r.Breaker.Failures > 0 {
+		end := sooner(now, r.Breaker.Until)
+		r.Slots.letGo(sooner(now, end.Add(fresh-time.Nanosecond)))
+		r.Triggers.dropAftersBefore(end)
 	}
 	r.Breaker, r.Fix, r.Again, r.Streak = breaker.Breaker{}, Fix{}, nil, nil
 }
@@ -196,6 +194,7 @@ func (r *Record) oweAgain(done run.Run, u Rules) {
 	case u.reclaimable(done):
 		again.Reason = run.Reclaim
 		again.Reclaims++
+		again.From = done.From // it may have been lost before it recorded what it took over
 		if len(done.Completed()) > 0 {
 			again.From = done.N
 		}

@@ -67,11 +67,18 @@ func (t *Triggers) dropAfters() {
 	t.Pending = slices.DeleteFunc(t.Pending, func(p run.Trigger) bool { return p.Source == run.After })
 }
 
-// first returns the trigger to serve. Like a slot, another job's success is let
-// go if it came before floor; an event from outside is kept until it can run.
+func (t *Triggers) dropAftersBefore(floor time.Time) {
+	t.Pending = slices.DeleteFunc(t.Pending, func(p run.Trigger) bool { return lapsed(p, floor) })
+}
+
+// lapsed reports whether a trigger is let go for having come before floor. Like a
+// slot, another job's success is; an event from outside is kept until it can run.
+func lapsed(p run.Trigger, floor time.Time) bool { return p.Source == run.After && p.At.Before(floor) }
+
+// first returns the trigger to serve.
 func (t *Triggers) first(floor time.Time) *run.Trigger {
 	for _, p := range t.Pending {
-		if p.Source != run.After || !p.At.Before(floor) {
+		if !lapsed(p, floor) {
 			return &p
 		}
 	}
