@@ -7,7 +7,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
 
@@ -62,11 +64,23 @@ func (s *shift) trySeat(seat *seat) (*Result, error) {
 	seats := s.order.Settings.MaxParallel
 	for i := range seats {
 		// Keepers start at different seats, so that most find one at the first try.
-		if ok, err := seat.hold(s.ledger.Store, fmt.Sprint("seat/", (s.self.PID+i)%seats)); ok || err != nil {
+		if ok, err := seat.hold(s.ledger.Store, seatLease((s.self.PID+i)%seats)); ok || err != nil {
 			return nil, err
 		}
 	}
 	return &Result{Reason: job.Queued, NoSeat: true, Detail: fmt.Sprintf("every seat is taken (max_parallel is %d)", seats)}, nil
+}
+
+func seatLease(i int) string { return fmt.Sprint("seat/", i) }
+
+// SeatsTaken counts the runs that are going now.
+func SeatsTaken(l *ledger.Ledger, s spec.Settings) (taken int) {
+	for i := range s.MaxParallel {
+		if held, _ := l.Store.Held(seatLease(i)); held {
+			taken++
+		}
+	}
+	return taken
 }
 
 func (s *seat) hold(store *state.Store, name string) (bool, error) {

@@ -28,7 +28,7 @@ func (l *Ledger) Acceptance(name string) (authority.Acceptance, error) {
 // changed since, it stays unaccepted.
 func (l *Ledger) Accept(j *spec.Job, terms []authority.Term) (job.Record, error) {
 	accepted := authority.Accept(terms, l.Clock.Now())
-	err := update(l, acceptedKey(j.Name), func(a *authority.Acceptance, _ bool) error {
+	err := Update(l, acceptedKey(j.Name), func(a *authority.Acceptance, _ bool) error {
 		*a = accepted
 		return nil
 	})

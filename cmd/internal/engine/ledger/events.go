@@ -36,7 +36,7 @@ func (l *Ledger) HandOn(name string) error {
 // derive does what events call for, in order. Doing it twice does no harm.
 func (l *Ledger) derive(owner string, events []event.Event) error {
 	for _, e := range events {
-		for _, step := range []func(event.Event) error{l.fileReview, l.moveInbox, l.startFollowers, l.enqueue} {
+		for _, step := range []func(event.Event) error{l.fileReview, l.settleCharge, l.moveInbox, l.startFollowers, l.enqueue} {
 			if err := step(e); err != nil {
 				return fmt.Errorf("handing on %s: %w", e.ID, err)
 			}
@@ -50,7 +50,7 @@ func (l *Ledger) fileReview(e event.Event) error {
 	if e.Review == nil || !ok {
 		return nil
 	}
-	return update(l, runKey(name, n, reviewFile), func(r *run.Review, _ bool) error {
+	return Update(l, runKey(name, n, reviewFile), func(r *run.Review, _ bool) error {
 		if r.Resolution != "" {
 			return state.Unchanged
 		}
@@ -64,7 +64,7 @@ func (l *Ledger) moveInbox(e event.Event) error {
 	case e.Closes != "":
 		return l.Store.Delete(inboxKey(e.Closes))
 	case e.Opens != "":
-		return update(l, inboxKey(e.Opens), func(item *inbox.Item, _ bool) error {
+		return Update(l, inboxKey(e.Opens), func(item *inbox.Item, _ bool) error {
 			*item = item.Opened(e)
 			return nil
 		})
@@ -91,7 +91,7 @@ func (l *Ledger) enqueue(e event.Event) error {
 	if !e.Alert {
 		return nil
 	}
-	return update(l, outboxKey(e.ID), func(a *outbox.Alert, exists bool) error {
+	return Update(l, outboxKey(e.ID), func(a *outbox.Alert, exists bool) error {
 		if exists {
 			return state.Unchanged
 		}

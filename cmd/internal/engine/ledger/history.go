@@ -155,7 +155,7 @@ func (l *Ledger) MendHistory(r job.Record) (int, error) {
 }
 
 func (l *Ledger) put(key string, past run.Run) error {
-	return update(l, key, func(r *run.Run, _ bool) error {
+	return Update(l, key, func(r *run.Run, _ bool) error {
 		*r = past
 		return nil
 	})

@@ -36,9 +36,9 @@ func (l *Ledger) Journal(owner string) (Journal, error) {
 }
 
 func (l *Ledger) journal(owner string, events []event.Event) error {
-	return update(l, journalKey(owner), func(j *Journal, _ bool) error {
+	return Update(l, journalKey(owner), func(j *Journal, _ bool) error {
 		for _, e := range events {
-			if e.Amends || slices.ContainsFunc(j.Entries, func(n event.Notice) bool { return n.ID == e.ID }) {
+			if e.Amends || e.Type == event.Charged || slices.ContainsFunc(j.Entries, func(n event.Notice) bool { return n.ID == e.ID }) {
 				continue
 			}
 			switch e.Type {

@@ -37,7 +37,7 @@ func inOrder(alerts []outbox.Alert, err error) ([]outbox.Alert, error) {
 
 // Tried records an attempt to deliver an alert. An empty cause means that it arrived.
 func (l *Ledger) Tried(id, channel, cause string) error {
-	return update(l, outboxKey(id), func(a *outbox.Alert, exists bool) error {
+	return Update(l, outboxKey(id), func(a *outbox.Alert, exists bool) error {
 		if !exists {
 			return state.Unchanged
 		}
@@ -64,7 +64,7 @@ func (l *Ledger) Revive() (int, error) {
 
 // move writes before it deletes, so that a crash leaves two copies rather than none.
 func (l *Ledger) move(a outbox.Alert, from, to string) error {
-	err := update(l, to+"/"+a.ID, func(moved *outbox.Alert, _ bool) error {
+	err := Update(l, to+"/"+a.ID, func(moved *outbox.Alert, _ bool) error {
 		*moved = a
 		return nil
 	})

@@ -26,6 +26,9 @@ func (l *Ledger) prune(r job.Record, keep int) error {
 		if removeErr := workspace.Remove(l.WorkspacePath(r.Name, n)); removeErr != nil {
 			continue // the run stays, so that its workspace is tried again and not forgotten
 		}
+		if slices.ContainsFunc(r.Recent, func(past run.Run) bool { return past.N == n && past.Status == run.NeedsYou }) {
+			continue // its review must last as long as the record remembers that it needed one
+		}
 		err = errors.Join(err, os.RemoveAll(l.RunFile(r.Name, n, "")))
 	}
 	return err

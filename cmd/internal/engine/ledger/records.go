@@ -13,7 +13,8 @@ import (
 // These apply invariant 5 to every record but a job's: one that cannot be read is
 // set aside and reported before anything takes its place.
 
-func update[T any](l *Ledger, key string, change func(v *T, exists bool) error) error {
+// Update is state.Update for any record but a job's.
+func Update[T any](l *Ledger, key string, change func(v *T, exists bool) error) error {
 	err := state.Update(l.Store, key, change)
 	if asCorrupt(err) == nil {
 		return err

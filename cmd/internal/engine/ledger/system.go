@@ -54,8 +54,13 @@ func (l *Ledger) StepSystem(change func(s *System, now time.Time)) error {
 	})
 }
 
+// Announce posts an alert of walle's own, for the next tick to hand on.
+func (l *Ledger) Announce(n event.Notice) error {
+	return l.editSystem(func(s *System, now time.Time) { s.Post(event.Owner{}, event.Event{Alert: true, Notice: n}, now) })
+}
+
 func (l *Ledger) editSystem(change func(s *System, now time.Time)) error {
-	return update(l, systemKey, func(s *System, _ bool) error {
+	return Update(l, systemKey, func(s *System, _ bool) error {
 		if !s.apply(change, l.Clock.Now()) {
 			return state.Unchanged
 		}

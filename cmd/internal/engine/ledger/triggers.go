@@ -26,7 +26,7 @@ func (l *Ledger) Offer(r *job.Record, t run.Trigger, data string) error {
 	if err := r.Triggers.Offer(t); err != nil {
 		return err
 	}
-	return update(l, payloadFolder(r.Name)+"/"+payloadName(t), func(p *payload, _ bool) error {
+	return Update(l, payloadFolder(r.Name)+"/"+payloadName(t), func(p *payload, _ bool) error {
 		p.Data = data
 		return nil
 	})

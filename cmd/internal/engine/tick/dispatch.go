@@ -10,6 +10,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
 
@@ -19,7 +20,8 @@ const (
 	stall = 60 * time.Millisecond
 	// stale is how long a job may wait in the queue before its recipe is read again.
 	stale = 2 * time.Second
-	// pumpEvery is how long alerts wait for the tick's other runs, to go out together.
+	// pumpEvery is how long alerts wait for the tick's other runs, to go out together. A run
+	// that needs a person does not wait.
 	pumpEvery = 20 * time.Second
 	// lastCall is how long a tick that is told to stop waits for its runs.
 	lastCall = 3 * time.Second
@@ -35,6 +37,7 @@ type dispatcher struct {
 	busy     map[string]*spec.Job // given to a keeper
 	chores   int                  // goroutines that are not keepers' orders
 	width    int                  // how many keepers may be busy
+	taken    int                  // seats that other ticks held when last counted
 	noSeat   bool
 	done     chan func()
 }
@@ -53,11 +56,12 @@ func (t *tick) dispatch(ctx context.Context, tasks []task) {
 		d.add(ctx, k)
 	}
 	d.sort()
+	d.countSeats()
 
 	var pumping sync.WaitGroup
 	defer pumping.Wait()
-	pump := time.NewTicker(pumpEvery)
-	defer pump.Stop()
+	second, pumped := time.NewTicker(time.Second), time.Now()
+	defer second.Stop()
 	owe, stopping := time.After(stale), ctx.Done()
 	var giveUp <-chan time.Time
 	for d.feed(ctx); len(d.busy)+d.chores > 0; d.feed(ctx) {
@@ -72,8 +76,12 @@ func (t *tick) dispatch(ctx context.Context, tasks []task) {
 			d.width *= 2
 		case <-owe:
 			d.owe()
-		case <-pump.C:
-			pumping.Go(func() { t.pump(ctx) })
+			pumping.Go(func() { t.heartbeat(ctx) })
+		case <-second.C:
+			if t.urgent.Swap(false) || time.Since(pumped) >= pumpEvery {
+				pumped = time.Now()
+				pumping.Go(func() { t.pump(ctx) })
+			}
 		case <-stopping:
 			stopping, giveUp = nil, time.After(lastCall)
 		case <-giveUp:
@@ -126,8 +134,15 @@ func (d *dispatcher) feed(ctx context.Context) {
 	}
 }
 
+// countSeats finds how many seats others hold. Giving out more runs than there are
+// free seats would let them race, and the longest-waiting might lose.
+func (d *dispatcher) countSeats() {
+	d.taken = max(0, keeper.SeatsTaken(d.Ledger, d.catalog.Set.Settings)-len(d.busy))
+}
+
 func (d *dispatcher) ready(k task) bool {
-	if d.busy[k.job.Name] != nil || k.due && d.noSeat {
+	full := d.noSeat || len(d.busy) >= max(1, d.catalog.Set.Settings.MaxParallel-d.taken)
+	if d.busy[k.job.Name] != nil || k.due && full {
 		return false
 	}
 	for _, other := range d.busy {
@@ -144,7 +159,9 @@ func (d *dispatcher) served(ctx context.Context, k task, o outcome) {
 	if o.client != nil {
 		d.idle = append(d.idle, o.client)
 	}
-	d.plan(o.NextAt)
+	if d.plan(o.NextAt); d.taken > 0 || o.NoSeat {
+		d.countSeats()
+	}
 	if o.Reason == job.Queued {
 		k.due = true
 		d.deferred, d.noSeat = append(d.deferred, deferral{k, o.Detail}), d.noSeat || o.NoSeat
@@ -155,6 +172,9 @@ func (d *dispatcher) served(ctx context.Context, k task, o outcome) {
 	}
 	if o.Run == nil {
 		return
+	}
+	if o.Run.Status == run.NeedsYou {
+		d.urgent.Store(true)
 	}
 	for _, waiting := range d.deferred { // a seat has come free
 		d.queue = append(d.queue, waiting.task)

@@ -2,6 +2,7 @@ package tick
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -97,6 +99,9 @@ func (t *tick) update(s ledger.Subject) (job.Record, error) {
 	}
 	if err != nil {
 		return r, err
+	}
+	if slices.ContainsFunc(r.Events, func(e event.Event) bool { return e.Type == event.NeedsYou }) {
+		t.urgent.Store(true)
 	}
 	// A plain due job is left for its keeper to record, in the same write as the claim.
 	if s.Job != nil && len(r.Events) == 0 && job.Decide(s.Job, &r, t.Ledger.Clock.Now()).Run {

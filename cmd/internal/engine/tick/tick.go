@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/catalog"
@@ -65,6 +66,7 @@ type tick struct {
 	followers map[string][]string
 	notifier  *notify.Notifier
 	beat      sync.Once
+	urgent    atomic.Bool // some run has gone to Needs You since the last pump
 
 	mu      sync.Mutex // guards what follows, and the calls in Options
 	report  Report
@@ -126,14 +128,12 @@ func (t *tick) finish(ctx context.Context) {
 	}
 }
 
-// pump delivers the outbox and, once and only if all has been recorded, the heartbeat.
+// pump delivers the outbox and the heartbeat.
 func (t *tick) pump(ctx context.Context) {
 	t.trouble(t.notifier.Remind())
 	var beating sync.WaitGroup
 	defer beating.Wait()
-	if t.troubles() == nil {
-		beating.Go(func() { t.beat.Do(func() { t.heartbeat(ctx) }) })
-	}
+	beating.Go(func() { t.heartbeat(ctx) })
 	if t.Alerts != nil {
 		t.trouble(t.notifier.Print(func(notices []event.Notice) error {
 			t.mu.Lock()
@@ -151,10 +151,16 @@ func (t *tick) pump(ctx context.Context) {
 	}
 }
 
+// heartbeat goes out once, and only if all has been recorded so far.
 func (t *tick) heartbeat(ctx context.Context) {
-	if err := t.notifier.Heartbeat(ctx); err != nil && ctx.Err() == nil && t.Decided != nil {
-		t.warn("heartbeat: " + err.Error()) // not in a quiet tick, which would mail it every minute
+	if t.troubles() != nil {
+		return
 	}
+	t.beat.Do(func() {
+		if err := t.notifier.Heartbeat(ctx); err != nil && ctx.Err() == nil && t.Decided != nil {
+			t.warn("heartbeat: " + err.Error()) // not in a quiet tick, which would mail it every minute
+		}
+	})
 }
 
 // decided adds an entry. It takes the place of one that skipped the same job

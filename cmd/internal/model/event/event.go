@@ -17,27 +17,30 @@ type Type string
 
 // Events that can alert.
 const (
-	Failing        Type = "failing"
-	Recovered      Type = "recovered"
-	SelfHealed     Type = "self_healed"
-	NeedsAttention Type = "skill_needs_attention"
-	NeedsSetup     Type = "needs_setup"
-	NeedsYou       Type = "needs_you"
-	InvalidRecipe  Type = "invalid_recipe"
-	Waiting        Type = "waiting"
-	Stale          Type = "stale"
-	LongRun        Type = "long_run"
-	Leftovers      Type = "leftovers"
-	RecipeMissing  Type = "recipe_missing"
-	CorruptRecord  Type = "corrupt_record"
-	Unaccepted     Type = "unaccepted"
-	OverBudget     Type = "over_budget"
-	Succeeded      Type = "succeeded"
-	Failed         Type = "failed"
-	ClockJump      Type = "clock_jump"
-	StoreFailed    Type = "store_failed"
-	Reminder       Type = "reminder"
-	Test           Type = "test"
+	Failing         Type = "failing"
+	Recovered       Type = "recovered"
+	SelfHealed      Type = "self_healed"
+	NeedsAttention  Type = "skill_needs_attention"
+	NeedsSetup      Type = "needs_setup"
+	NeedsYou        Type = "needs_you"
+	InvalidRecipe   Type = "invalid_recipe"
+	Waiting         Type = "waiting"
+	Stale           Type = "stale"
+	LongRun         Type = "long_run"
+	Leftovers       Type = "leftovers"
+	RecipeMissing   Type = "recipe_missing"
+	CorruptRecord   Type = "corrupt_record"
+	Unaccepted      Type = "unaccepted"
+	OverBudget      Type = "over_budget"
+	Succeeded       Type = "succeeded"
+	Failed          Type = "failed"
+	ClockJump       Type = "clock_jump"
+	StoreFailed     Type = "store_failed"
+	Reminder        Type = "reminder"
+	Test            Type = "test"
+	Fallback        Type = "fallback"
+	RoutesExhausted Type = "routes_exhausted"
+	BudgetPool      Type = "budget_pool"
 )
 
 // Events that are only recorded.
@@ -51,6 +54,7 @@ const (
 	Reviewed     Type = "reviewed"
 	Reconciled   Type = "reconciled"
 	Restored     Type = "restored"
+	Charged      Type = "charged"
 	LateResult   Type = "late_result"
 )
 
@@ -74,7 +78,15 @@ type Event struct {
 	Closes   string      `json:"closes,omitempty"`  // an inbox item's id
 	Starts   []string    `json:"starts,omitempty"`  // jobs that run after this one
 	Review   *run.Review `json:"review,omitempty"`  // to file with Run
+	Charge   *Charge     `json:"charge,omitempty"`  // to settle Run's reservation with
 	Amends   bool        `json:"amends,omitempty"`  // only the wording of Opens changed
+}
+
+// A Charge is what a run cost a Budget's pool.
+type Charge struct {
+	Pool     string  `json:"pool"`
+	USD      float64 `json:"usd"`
+	Complete bool    `json:"complete,omitempty"` // otherwise it may have cost more
 }
 
 // A Condition is something that is true for a while, and is told once.

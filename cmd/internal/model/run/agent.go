@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Usage is what was consumed of a model. A nil figure is unknown.
 type Usage struct {
@@ -56,13 +59,90 @@ func (c Class) OfRoute() bool { return c != "" && c != TaskFailed && c != Worker
 
 // An Attempt is one launch of a model on one phase.
 type Attempt struct {
-	Phase     int       `json:"phase"` // from 0
-	Route     string    `json:"route"`
-	StartedAt time.Time `json:"started_at"`
-	Ended     bool      `json:"ended,omitempty"`
-	Class     Class     `json:"class,omitempty"` // empty unless it failed
-	Error     string    `json:"error,omitempty"`
-	Session   string    `json:"session,omitempty"`
-	Usage     Usage     `json:"usage,omitzero"`
-	Notes     []string  `json:"notes,omitempty"` // what walle did around the launch
+	Phase        int       `json:"phase"` // from 0
+	Route        string    `json:"route"`
+	StartedAt    time.Time `json:"started_at"`
+	Ended        bool      `json:"ended,omitempty"`
+	Acted        bool      `json:"acted,omitempty"` // it made a tool call, or may have
+	Class        Class     `json:"class,omitempty"` // empty unless it failed
+	Error        string    `json:"error,omitempty"`
+	Session      string    `json:"session,omitempty"`
+	Usage        Usage     `json:"usage,omitzero"`
+	SessionUsage Usage     `json:"session_usage,omitzero"` // with the launches that it continued
+	Notes        []string  `json:"notes,omitempty"`        // what walle did around the launch
+}
+
+// An Agent is the record of a run's work with models.
+type Agent struct {
+	Attempts  []Attempt `json:"attempts,omitempty"`
+	Earlier   []Attempt `json:"earlier,omitempty"`  // of the runs that this one took over; they count toward its ceilings
+	Delegated Usage     `json:"delegated,omitzero"` // given to the jobs that it spawned
+	Notes     []string  `json:"notes,omitempty"`    // what the worker added to its checkpoint
+	Answer    string    `json:"answer,omitempty"`   // the model's last words
+	Changes   []string  `json:"changes,omitempty"`  // to the files of its workspace, as walle saw them
+	Verdict   Verdict   `json:"verdict,omitempty"`
+}
+
+// A Verdict is what a failed prompt means, where that is more than a failure.
+type Verdict string
+
+// The verdicts.
+const (
+	Uncertain Verdict = "uncertain" // it had acted, and may not be repeated
+	NoLogin   Verdict = "no_login"
+	NoRoute   Verdict = "no_route" // every route was skipped, so nothing was tried
+)
+
+// All returns the earlier attempts and then the run's own.
+func (a *Agent) All() []Attempt {
+	if a == nil {
+		return nil
+	}
+	return slices.Concat(a.Earlier, a.Attempts)
+}
+
+// Total adds up attempts. One that never ended may have used more than was seen.
+func Total(attempts []Attempt) (total Usage) {
+	for _, a := range attempts {
+		total = total.Plus(a.Usage).Plus(Usage{Incomplete: !a.Ended})
+	}
+	return total
+}
+
+// Usage returns what the run itself used.
+func (a *Agent) Usage() Usage {
+	if a == nil {
+		return Usage{}
+	}
+	return Total(a.Attempts)
+}
+
+// Cost returns what attempts are known to have cost, and whether that is all. A
+// launch that its route refused, having reported nothing, cost nothing.
+func Cost(attempts []Attempt) (usd float64, complete bool) {
+	complete = true
+	for _, a := range attempts {
+		refused := a.Class.OfRoute() && a.Class != Timeout && !a.Acted && (a.Usage.Tokens == nil || *a.Usage.Tokens == 0)
+		if a.Usage.CostUSD != nil {
+			usd += *a.Usage.CostUSD
+		}
+		complete = complete && (refused || a.Ended && a.Usage.CostUSD != nil && !a.Usage.Incomplete)
+	}
+	return usd, complete
+}
+
+// Acted reports whether any attempt at a phase may have had an effect.
+func (a *Agent) Acted(phase int) bool {
+	return slices.ContainsFunc(a.All(), func(at Attempt) bool { return at.Phase == phase && at.Acted })
+}
+
+// Tried returns the routes that were tried, each once, in order.
+func (a *Agent) Tried() []string {
+	routes := []string{}
+	for _, at := range a.All() {
+		if !slices.Contains(routes, at.Route) {
+			routes = append(routes, at.Route)
+		}
+	}
+	return routes
 }

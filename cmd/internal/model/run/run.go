@@ -44,6 +44,12 @@ const (
 	Lost       Stop = "lost"
 	Unverified Stop = "unverified"
 	Stopped    Stop = "cancelled"
+
+	TokenLimit      Stop = "token_limit"
+	CostLimit       Stop = "cost_limit"
+	ActionLimit     Stop = "action_limit"
+	TurnLimit       Stop = "turn_limit"
+	RoutesExhausted Stop = "routes_exhausted"
 )
 
 // Work is what a run is for. It stays the same when the run is repeated, apart
@@ -72,6 +78,7 @@ const (
 	File    Source = "file"
 	Page    Source = "page"
 	Webhook Source = "webhook"
+	Spawn   Source = "spawn" // by another run
 )
 
 // A Run is one start of a job, and once it has ended, its result.
@@ -97,6 +104,7 @@ type Outcome struct {
 	Error     string  `json:"error,omitempty"`  // empty only on success
 	Phases    []Phase `json:"phases,omitempty"`
 	Workspace string  `json:"workspace,omitempty"` // set when walle made one
+	Agent     *Agent  `json:"agent,omitempty"`     // set for a job that has prompts
 }
 
 // A Phase is the record of one step that was reached. Only the last can be unfinished.

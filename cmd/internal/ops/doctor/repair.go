@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -115,7 +116,7 @@ func restore(s *site.Site) (string, error) {
 	rebuilt, runs := 0, 0
 	err := eachJob(s, func(subject ledger.Subject, r job.Record) (err error) {
 		_, readErr := s.Record(subject.Name)
-		if j := subject.Job; j != nil && len(j.Problems) == 0 && (r.Damage != nil || readErr != nil && r.LastRun > 0) {
+		if j := subject.Job; j != nil && len(j.Problems) == 0 && (r.Damage != nil || readErr != nil && (r.LastRun > 0 || !errors.Is(readErr, fs.ErrNotExist))) {
 			r, err = s.Restore(j)
 			rebuilt++
 		} else if r.Damage != nil {

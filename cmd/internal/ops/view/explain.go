@@ -76,7 +76,7 @@ func (x explainer) barred(e *Explanation) (fix string) {
 		return "walle doctor --repair restore_state"
 	case x.r.Hold != nil:
 		id := run.ID(name, x.r.Hold.N)
-		e.Why, e.Then = "run "+id+" may have done part of its work", "it is held until you reconcile that run"
+		e.Why, e.Then = "it is held, since run "+id+" may have done part of its work", "it does not run until you reconcile run "+id
 		return "walle recovery show " + id
 	}
 	e.Why, e.Then, e.Note = x.r.Unaccepted, "it does not run until you accept it", x.r.Unaccepted
