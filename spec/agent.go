@@ -24,7 +24,7 @@ func (r Route) String() string { return r.Provider.Name + "/" + r.Model }
 type Provider struct {
 	Name      string            `json:"name"`
 	Type      ProviderType      `json:"type"`
-	Command   Command           `json:"command,omitzero"` // for a CLI, its program and any leading arguments
+	Command   Command           `json:"command,omitzero"` // for a CLI, always an Argv: its program and any leading arguments
 	Dir       string            `json:"dir,omitempty"`    // of its recipe; empty if it is built in
 	BaseURL   string            `json:"base_url,omitempty"`
 	APIKeyEnv string            `json:"api_key_env,omitempty"`

@@ -61,9 +61,10 @@ func TestNamedBudget(t *testing.T) {
 	job := validJob(t, files{
 		"job.yaml": automation + "budget: nightly",
 		"nightly.yaml": "{kind: Budget, max_wall_s: 60, max_model_tokens: 1e6, max_cost_usd: 0.5," +
-			" max_actions: 2, max_runs_per_day: 3, max_retries: 0, max_turns: 4}",
+			" max_actions: 2, max_runs_per_day: 3, max_retries: 0, max_turns: 4," +
+			" pool: {max_cost_usd_per_day: 0.25, max_cost_usd_per_month: 5}}",
 	})
-	equal(t, job.Budget, &Budget{"nightly", 1000000, 0.5, 2, 3, 0, 4})
+	equal(t, job.Budget, &Budget{"nightly", 1000000, 0.5, 2, 3, 0, 4, Pool{0.25, 5}})
 	equal(t, job.Timeout, time.Minute)
 }
 

@@ -45,12 +45,12 @@ func (d decoder) watch(n *node, target string) *Watch {
 	return w
 }
 
-// workspace leaves a worktree's Path empty when it is the job's dir.
+// workspace leaves Mode empty if it is not given, and a worktree's Path when it is the job's dir.
 func (d decoder) workspace(n *node) Workspace {
 	mode := short(n, "mode")
-	w := Workspace{Mode: cmp.Or(WorkspaceMode(strings.ToLower(mode.Text())), Current)}
+	w := Workspace{Mode: WorkspaceMode(strings.ToLower(mode.Text()))}
 	switch w.Mode {
-	case Current, Isolated:
+	case "", Current, Isolated:
 		d.onlyWith(n, "`mode: worktree`", "path", "ref")
 	case Worktree:
 		w.Path, w.Ref = d.path(n.Get("path")), cmp.Or(d.text(n.Get("ref")), "HEAD")

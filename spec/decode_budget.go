@@ -29,6 +29,10 @@ func decodeBudget(n *node) ceilings {
 			MaxRunsPerDay:  number(n.Get("max_runs_per_day"), 24),
 			MaxRetries:     number(n.Get("max_retries"), 1),
 			MaxTurns:       number(n.Get("max_turns"), 0),
+			Pool: Pool{
+				MaxCostUSDPerDay:   number(n.Get("pool").Get("max_cost_usd_per_day"), 0.0),
+				MaxCostUSDPerMonth: number(n.Get("pool").Get("max_cost_usd_per_month"), 0.0),
+			},
 		},
 	}
 }

@@ -13,11 +13,12 @@ type draft struct {
 	Job
 	zone  string
 	proof []Proof
+	agent Agent
 }
 
 // newDraft returns a job with the defaults of its kind.
-func newDraft(r *recipe, zone string) *draft {
-	j := &draft{zone: zone, Job: Job{
+func newDraft(r *recipe, s Settings) *draft {
+	j := &draft{zone: s.Timezone, Job: Job{
 		Name: r.name, Kind: r.kind, File: r.file, Line: r.root.Line,
 		Enabled:     true,
 		CatchUp:     Forever,
@@ -31,8 +32,8 @@ func newDraft(r *recipe, zone string) *draft {
 			Probes:   []time.Duration{time.Hour, 6 * time.Hour, 24 * time.Hour},
 		},
 		IfInterrupted: Skip,
-		Workspace:     Workspace{Mode: Current},
 	}}
+	j.agent = Agent{Strict: s.StrictRouting, StallAfter: 10 * time.Minute}
 	if r.kind == kindAutomation {
 		budget := decodeBudget(nil).Budget
 		j.Budget, j.Timeout, j.IfInterrupted, j.RequireAcceptance = &budget, defaultWall, Ask, true
@@ -60,7 +61,7 @@ func (d decoder) apply(j *draft, n *node) {
 	case "stdin":
 		j.Stdin = n.Text()
 	case "env":
-		j.addEnv(n)
+		j.Env = withEnv(j.Env, n)
 	case "env_file":
 		j.EnvFile = d.path(n)
 	case "secrets":
@@ -94,11 +95,13 @@ func (d decoder) apply(j *draft, n *node) {
 	case "pin":
 		j.Pin = some(n, d.path)
 	case "permissions":
-		j.Permissions = Permissions{WriteRoots: each(n.Get("write_roots"), d.path), Network: some(n.Get("network"), d.text)}
+		j.Permissions = d.permissions(n)
 	case "workspace":
 		if j.Kind == kindAutomation {
 			j.Workspace = d.workspace(n)
 		}
+	default:
+		d.applyAgent(j, n)
 	}
 }
 
@@ -139,12 +142,22 @@ func (d decoder) timeout(n *node) time.Duration {
 	return d.duration(n)
 }
 
-func (j *draft) addEnv(n *node) {
+// withEnv adds variables to env, which may be nil.
+func withEnv(env map[string]string, n *node) map[string]string {
 	for _, variable := range n.Entries() {
-		if j.Env == nil {
-			j.Env = make(map[string]string)
+		if env == nil {
+			env = make(map[string]string)
 		}
-		j.Env[variable.Key] = variable.Text()
+		env[variable.Key] = variable.Text()
+	}
+	return env
+}
+
+func (d decoder) permissions(n *node) Permissions {
+	return Permissions{
+		WriteRoots: each(n.Get("write_roots"), d.path),
+		Tools:      each(n.Get("tools"), d.toolRule),
+		Network:    some(n.Get("network"), d.text),
 	}
 }
 

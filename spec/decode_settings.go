@@ -39,6 +39,9 @@ func (d decoder) settings(builtIn Settings) Settings {
 		Retention:   Retention{Runs: number(short(d.root.Get("retention"), "runs"), builtIn.Retention.Runs)},
 		EnvFile:     d.path(d.root.Get("env_file")),
 		Heartbeat:   d.address(d.root.Get("heartbeat"), "http", "https"),
+
+		StrictRouting: d.root.Get("routing").Text() == "strict",
+		ProtectedMCP:  some(d.root.Get("protected_mcp_servers"), d.text),
 	}
 	for _, n := range d.root.Get("channels").Entries() {
 		if s.Channels == nil {

@@ -13,13 +13,14 @@ import (
 // A folder is what its jobs have in common. Jobs are built in parallel, so
 // nothing changes it after newFolder.
 type folder struct {
-	settings Settings
-	defaults *node
-	budgets  map[string][]*recipe
+	settings  Settings
+	defaults  *node
+	budgets   map[string][]*recipe
+	providers map[string]definition
 }
 
-func newFolder(settings Settings, budgets []*recipe) *folder {
-	f := &folder{settings: settings, budgets: claimants(budgets)}
+func newFolder(settings Settings, all []*recipe) *folder {
+	f := &folder{settings: settings, budgets: claimants(ofKind(all, kindBudget)), providers: defineProviders(all)}
 	if docs, err := document.Parse(settings.Defaults); err == nil && len(docs) == 1 {
 		f.defaults = docs[0].Root
 	}
@@ -29,7 +30,7 @@ func newFolder(settings Settings, budgets []*recipe) *folder {
 // job builds a recipe's job, as far as it can be built, and leaves its
 // problems with the recipe.
 func (f *folder) job(r *recipe) *Job {
-	j, d := newDraft(r, f.settings.Timezone), decoder{recipe: r}
+	j, d := newDraft(r, f.settings), decoder{recipe: r}
 	inherited := decoder{recipe: &recipe{file: f.settings.File}, quiet: true}
 	for _, n := range f.defaults.Entries() {
 		inherited.apply(j, n)
@@ -47,6 +48,7 @@ func (f *folder) job(r *recipe) *Job {
 	d.start(j)
 	j.Phases = d.phases(r.root)
 	d.reconcileRetries(j)
+	f.staff(d, j)
 	j.settle()
 	if r.kind == kindAutomation {
 		f.limit(d, j)
@@ -115,6 +117,7 @@ func (j *draft) settle() {
 			p.Proof = append(p.Proof, j.proof...)
 		}
 	}
+	j.Workspace.Mode = cmp.Or(j.Workspace.Mode, Current)
 	if j.Workspace.Mode == Worktree {
 		j.Workspace.Path = cmp.Or(j.Workspace.Path, j.Dir)
 	}

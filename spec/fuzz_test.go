@@ -16,6 +16,8 @@ func FuzzLoad(f *testing.F) {
 		"workspace: {mode: worktree}\nbudget: job\n---\nkind: Budget\nmax_wall_s: 5\n")
 	f.Add("kind: Settings\nretention: 1\nheartbeat: {url_env: A}\ndefaults: {timeout: 1m, notify: {channels: a}}\n" +
 		"channels: {a: {webhook: {url: 'https://a', secret_env: A}}}\n---\nrun: a\nrequires: {expires: 2030-01-01}\n")
+	f.Add("kind: Automation\nprompt: a\nmodels: [codex/a, job/b/c]\npermissions: {tools: 'Bash(a:*)'}\n---\n" +
+		"kind: Provider\ntype: codex-cli\ncommand: ./a b\nprices: {a: {input: 1, output: 2}}\nlaunch_health: {force_https: on}\n")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		must(t, os.WriteFile(dir+"/job.yaml", []byte(text), 0o600))
@@ -41,7 +43,7 @@ func checkWhole(t *testing.T, set *Set) {
 		}
 		if len(job.Problems) == 0 {
 			roundTrip(t, job)
-			if job.Phases[0].Run.IsZero() {
+			if job.Phases[0].Run.IsZero() && (job.Phases[0].Prompt == "" || len(job.Agent.Routes) == 0) {
 				t.Errorf("no command in %+v", job)
 			}
 		}

@@ -53,8 +53,8 @@ func claimants(recipes []*recipe) map[string][]*recipe {
 
 func (r *recipe) reportDuplicate(first *recipe) {
 	noun := "job"
-	if r.kind == kindBudget {
-		noun = kindBudget
+	if !r.isJob() {
+		noun = r.kind
 	}
 	r.report(r.root.Fault(fmt.Sprintf("%s %q is defined twice: at %s and at %s", noun, r.name, first.place(), r.place()),
 		"give one of them another `name`, which is otherwise that of its file"))

@@ -64,27 +64,19 @@ func load(dir string, sources []*source, fallback *Settings) *Set {
 	inParallel(sources, func(s *source) { s.read(fallback) })
 	sources = slices.DeleteFunc(sources, func(s *source) bool { return s.gone })
 
-	var all, jobs, budgets, settings []*recipe
+	var all []*recipe
 	for _, s := range sources {
-		for _, r := range s.recipes {
-			all = append(all, r)
-			switch r.kind {
-			case kindSkill, kindAutomation:
-				jobs = append(jobs, r)
-			case kindBudget:
-				budgets = append(budgets, r)
-			case kindSettings:
-				settings = append(settings, r)
-			}
-		}
+		all = append(all, s.recipes...)
 	}
+	jobs, settings := ofKind(all, kindSkill, kindAutomation), ofKind(all, kindSettings)
 
 	set := &Set{Dir: dir, Settings: settingsInForce(settings, fallback)}
 	if len(settings) == 0 && slices.ContainsFunc(sources, func(s *source) bool { return s.doubted }) {
 		set.Settings = *fallback
 	}
-	f := newFolder(set.Settings, budgets)
-	inParallel(jobs, func(r *recipe) { r.job = f.job(r) })
+	set.folder = newFolder(set.Settings, all)
+	set.Providers = validProviders(set.folder.providers)
+	inParallel(jobs, func(r *recipe) { r.job = set.folder.job(r) })
 	set.Jobs = link(jobs)
 	for _, s := range sources {
 		set.Sources = append(set.Sources, s.Source)
@@ -94,6 +86,16 @@ func load(dir string, sources []*source, fallback *Settings) *Set {
 	}
 	sortProblems(set.Problems)
 	return set
+}
+
+func ofKind(all []*recipe, kinds ...string) []*recipe {
+	var found []*recipe
+	for _, r := range all {
+		if slices.Contains(kinds, r.kind) {
+			found = append(found, r)
+		}
+	}
+	return found
 }
 
 func inParallel[T any](items []T, do func(T)) {

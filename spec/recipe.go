@@ -17,6 +17,7 @@ const (
 	kindSkill      = "Skill"
 	kindAutomation = "Automation"
 	kindBudget     = "Budget"
+	kindProvider   = "Provider"
 	kindSettings   = "Settings"
 	kindUnknown    = "" // what an unreadable folder holds
 )
@@ -24,7 +25,7 @@ const (
 // maxProblems keeps a file that was never meant as a recipe from flooding a report.
 const maxProblems = 20
 
-// A recipe is one document on its way to being a Job, a Budget or Settings.
+// A recipe is one document on its way to being a Job, a Budget, a Provider or Settings.
 type recipe struct {
 	file       string
 	root       *document.Node
@@ -85,11 +86,13 @@ func (r *recipe) findKind() {
 
 // kindByKeys returns the kind that a document's keys point to, or "".
 func kindByKeys(root *document.Node) string {
-	if root.Get("run") != nil || root.Get("schedule") != nil || root.Get("phases") != nil {
+	if root.Get("run") != nil || root.Get("schedule") != nil || root.Get("phases") != nil || root.Get("prompt") != nil {
 		return kindSkill
 	}
 	for _, entry := range root.Entries() {
-		if owner := schema.Owner(entry.Key); owner == kindSettings || owner == kindBudget {
+		owner := schema.Owner(entry.Key)
+		// A lone `command` is more often a job's `run`.
+		if owner == kindSettings || owner == kindBudget || owner == kindProvider && entry.Key != "command" {
 			return owner
 		}
 	}

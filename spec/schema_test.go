@@ -31,7 +31,7 @@ func (s shape) defaults() map[string]any {
 	for key, below := range s.Properties {
 		if below.Default != nil {
 			doc[key] = below.Default
-		} else if nested := below.defaults(); len(nested) > 0 && key != "trigger" && key != "defaults" {
+		} else if nested := below.defaults(); len(nested) > 0 && key != "trigger" && key != "workspace" && key != "defaults" {
 			doc[key] = nested
 		}
 	}
@@ -41,11 +41,15 @@ func (s shape) defaults() map[string]any {
 func TestStatedDefaultsAreTheRealOnes(t *testing.T) {
 	for _, kind := range schemas.Kinds() {
 		s, bare, user := shapeOf(t, kind), map[string]any{"kind": kind}, automation
-		if _, isJob := s.Properties["run"]; isJob {
+		switch kind {
+		case "Skill":
 			bare["run"] = "x"
-		}
-		if kind == "Budget" {
+		case "Automation":
+			bare["prompt"], bare["models"] = "x", "claude/x"
+		case "Budget":
 			user += "budget: recipe"
+		case "Provider":
+			bare["type"] = "codex-cli"
 		}
 		full := s.defaults()
 		maps.Copy(full, bare)
@@ -89,6 +93,9 @@ func TestAnyValueAtAnyKey(t *testing.T) {
 		s, base := shapeOf(t, kind), "kind: "+kind
 		if _, isJob := s.Properties["run"]; isJob {
 			base += ", run: x"
+		}
+		if kind == "Provider" {
+			base += ", type: codex-cli"
 		}
 		var text strings.Builder
 		for _, value := range []string{"", "~", "''", "x", "0", "-1", "1e99", "no", "[]", "[~]", "[[]]", "[{}]", "{}", "{x: y}"} {

@@ -16,8 +16,12 @@ type Set struct {
 	// none. While the folder's are invalid or unreadable, they are the fallback.
 	Settings Settings
 
+	Providers []Provider // the valid ones, built-in ones included, sorted by name
+
 	Problems []Problem // those of jobs too, sorted by file and line
 	Sources  []Source  // in the order that they were found
+
+	folder *folder
 }
 
 // Job returns the job of that name, or nil.
@@ -36,7 +40,7 @@ type Source struct {
 	Path   string
 	Dir    bool
 	Jobs   []string // the names that it defines, even those that another file does too
-	Shared bool     // it holds, or may hold, Settings or a Budget
+	Shared bool     // it holds, or may hold, Settings, a Budget or a Provider
 }
 
 // A Problem is something wrong with a recipe.

@@ -79,7 +79,7 @@ func (s *source) refuse(kind string, heldSettings bool, message, hint string) {
 	if heldSettings {
 		kind = kindSettings
 	}
-	r := &recipe{file: s.Path, root: &document.Node{Line: 1, Faulty: true}, kind: kind, unread: true}
+	r := &recipe{file: s.Path, root: &document.Node{Line: 1, Faulty: true}, kind: kind, unread: true, obscure: true}
 	r.report(document.Fault{Line: 1, Message: message, Hint: hint})
 	r.findName()
 	s.recipes = []*recipe{r}

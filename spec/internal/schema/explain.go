@@ -105,12 +105,18 @@ func (at site) keyHint(key string) string {
 		if len(known) == 0 {
 			return "remove it"
 		}
+		if kind := Owner(key); kind != "" && strings.EqualFold(kind, at.node.Key) {
+			return fmt.Sprintf("it cannot be written inline; put it in a `kind: %s` recipe, and give that one's name here", kind)
+		}
 		return name.Hint(key, known, "the keys here are "+join(known, "and"))
 	}
 	for _, parent := range known {
 		if at.schema.Properties[parent].Properties[key] != nil {
 			return fmt.Sprintf("indent it under %q", parent)
 		}
+	}
+	if key == "command" && slices.Contains(known, "run") { // likelier than a Provider's key gone astray
+		return `did you mean "run"?`
 	}
 	if kind := Owner(key); kind != "" {
 		return fmt.Sprintf("it is a key of `kind: %s`, not of `kind: %s`", kind, at.schema.Title)

@@ -1,0 +1,98 @@
+package spec
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/walle/walle/spec/internal/document"
+	"github.com/walle/walle/spec/internal/name"
+	"github.com/walle/walle/spec/internal/tool"
+)
+
+// applyAgent is apply for the keys that count only if the job has a prompt.
+func (d decoder) applyAgent(j *draft, n *node) {
+	switch n.Key {
+	case "models":
+		d.checkRoutes(n)
+	case "routing":
+		j.agent.Strict = n.Text() == "strict"
+	case "execution":
+		j.agent.Plan = n.Text() == "plan"
+	case "context":
+		j.agent.Continued = n.Text() == "continued"
+	case "stall_after":
+		j.agent.StallAfter = d.duration(n)
+	}
+}
+
+// checkRoutes reports what is wrong with routes whatever Providers there are.
+func (d decoder) checkRoutes(models *node) {
+	seen := make(map[string]bool)
+	for _, n := range models.Items() {
+		route := n.Text()
+		switch provider, model, _ := strings.Cut(route, "/"); {
+		case strings.ContainsFunc(route, unicode.IsSpace) || strings.Contains(route, ","):
+			d.fail(n, ": "+document.Quote(route)+" is not one route", "write a list, such as [claude/opus, codex/gpt-5.5]")
+		case provider == "" || model == "" || model[0] == '-':
+			d.fail(n, ": "+document.Quote(route)+" is not a route", "write provider/model, such as claude/opus")
+		case seen[route]:
+			d.fail(n, " lists "+document.Quote(route)+" twice", "remove one of them")
+		}
+		seen[route] = true
+	}
+}
+
+func (d decoder) toolRule(n *node) string {
+	if _, ok := tool.Parse(n.Text()); !ok {
+		d.fail(n, ": "+document.Quote(n.Text())+" is not a tool rule", `write one rule to an item, as in [Read, "Bash(go test:*)"]`)
+	}
+	return n.Text()
+}
+
+// staff gives a job with a prompt its Agent, and the caution that goes with one.
+func (f *folder) staff(d decoder, j *draft) {
+	if !slices.ContainsFunc(j.Phases, func(p Phase) bool { return p.Prompt != "" }) {
+		j.Permissions.Tools = nil
+		if !d.root.Faulty { // or else the prompt may be what is faulty
+			d.onlyWith(d.root, "a prompt", "models", "routing", "execution", "context", "stall_after")
+			d.onlyWith(d.root.Get("permissions"), "a prompt", "tools")
+		}
+		return
+	}
+	agent := j.agent
+	agent.Routes = f.routes(d)
+	j.Agent = &agent
+	j.Workspace.Mode = cmp.Or(j.Workspace.Mode, Isolated)
+	if j.Permissions.WriteRoots == nil {
+		j.Permissions.WriteRoots = []string{}
+	}
+}
+
+// routes resolves a job's `models`, or else those of the defaults.
+func (f *folder) routes(d decoder) []Route {
+	own := d.root.Get("models")
+	models := cmp.Or(own, f.defaults.Get("models"))
+	if models == nil {
+		d.fail(d.root, `missing key "models"`, "add the routes for its prompt, such as `models: [claude/opus]`, here or in the Settings' defaults")
+	}
+	return each(models, func(n *node) Route {
+		at, subject := n, ": "
+		if own == nil {
+			at, subject = d.root, "the models in the Settings' defaults: "
+		}
+		provider, model, _ := strings.Cut(n.Text(), "/")
+		p, defined := f.providers[provider]
+		switch {
+		case !defined:
+			known := slices.Sorted(maps.Keys(f.providers))
+			d.fail(at, subject+"there is no Provider named "+document.Quote(provider),
+				name.Hint(provider, known, "add a `kind: Provider` recipe of that name, or use one of "+strings.Join(known, ", ")))
+		case p.problem != nil:
+			d.fail(at, subject+"Provider "+document.Quote(provider)+" is invalid", "fix "+p.problem.Error())
+		}
+		return Route{p.Provider, model}
+	})
+}
