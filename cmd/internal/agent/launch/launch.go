@@ -21,7 +21,7 @@ import (
 	"github.com/walle/walle/spec"
 )
 
-const maxNote = 300 // characters
+const maxNote = 400 // characters
 
 // A Request describes a launch that is about to happen.
 type Request struct {

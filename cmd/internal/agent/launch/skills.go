@@ -67,7 +67,7 @@ func (l *Launch) userSkillDirs() []string {
 
 func (s *scan) pluginCache(ctx context.Context) {
 	dir := filepath.Join(s.launch.home, "plugins", "cache")
-	cache, err := openCache(s.launch.home)
+	cache, err := openCache(dir)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
 			s.found("skills in %s were left alone: %v", dir, cause(err))
@@ -84,15 +84,15 @@ func (s *scan) pluginCache(ctx context.Context) {
 	})
 }
 
-// openCache refuses a cache that is itself a link out of Codex's home, where
-// the files may be a person's own.
-func openCache(home string) (*os.Root, error) {
-	root, err := os.OpenRoot(home)
-	if err != nil {
-		return nil, err
+// openCache refuses a cache that is itself a link, since the files where it
+// leads may be a person's own.
+func openCache(dir string) (*os.Root, error) {
+	for _, path := range []string{filepath.Dir(dir), dir} {
+		if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSymlink {
+			return nil, errors.New("the plugin cache is behind a symbolic link")
+		}
 	}
-	defer root.Close()
-	return root.OpenRoot(filepath.Join("plugins", "cache"))
+	return os.OpenRoot(dir)
 }
 
 // walkSkills visits each skill under dir, by its relative name. It does not

@@ -32,7 +32,7 @@ func (l *Launch) forceHTTPS(c config) {
 	_, custom := c.ModelProviders[id]
 	switch {
 	case l.request.Provider.BaseURL != "":
-		l.notef("HTTPS override not needed: a Provider's base_url is never reached by WebSocket")
+		l.notef("HTTPS override skipped: the Provider has its own base_url")
 		return
 	case c.unreadable:
 		l.notef("HTTPS override skipped: Codex's model provider is unknown")
