@@ -38,7 +38,7 @@ func main() {
 	if len(args) > 0 {
 		switch args[0] {
 		case keeper.Arg:
-			os.Exit(keeper.Main(args[1:]))
+			os.Exit(keeper.Main(args[1:], nil))
 		case confine.Arg:
 			os.Exit(confine.Main(args[1:]))
 		}

@@ -24,6 +24,7 @@ type Catalog struct {
 	// Trouble is why the job records could not be listed, if they could not.
 	Trouble error
 
+	ledger   *ledger.Ledger
 	dir      string
 	path     string // of the cache
 	fallback *spec.Settings
@@ -34,7 +35,7 @@ type Catalog struct {
 // Open finds what is awake at now. lastValid is the Settings that the last tick
 // left, if any. With all set, the cache is not read.
 func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now time.Time) (*Catalog, error) {
-	c := &Catalog{dir: dir, path: l.CachePath("wake"), fallback: lastValid}
+	c := &Catalog{ledger: l, dir: dir, path: l.CachePath("wake"), fallback: lastValid}
 	world := worldKey(l, dir)
 	// Before any record is read, so that one which changes meanwhile wakes next time.
 	records, _ := l.Store.Revision(ledger.JobsFolder) // unknown if it fails, and then List says why
@@ -46,6 +47,7 @@ func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now 
 			return nil, err
 		}
 		c.index.world, c.fallback = world, &c.Set.Settings
+		l.AddSpawns(c.Set, func(string) bool { return true })
 	}
 	if records == 0 || records != c.index.records {
 		if c.Trouble = c.matchRecords(l.Store); c.Trouble != nil {
@@ -129,7 +131,11 @@ func (c *Catalog) Load(names ...string) (*spec.Set, error) {
 			files = append(files, s.path)
 		}
 	}
-	return spec.LoadFiles(c.dir, files, c.fallback)
+	set, err := spec.LoadFiles(c.dir, files, c.fallback)
+	if err == nil && wanted[noGroup] {
+		c.ledger.AddSpawns(set, func(name string) bool { return c.index.find(name) != nil && c.index.find(name).group == noGroup })
+	}
+	return set, err
 }
 
 // A Sleep is how long a job that woke can now be left alone.

@@ -48,5 +48,11 @@ func (e Env) Get(name string) string {
 
 // Masker returns what hides the job's secrets, and any others.
 func (e Env) Masker(j *spec.Job, others ...string) *mask.Masker {
-	return mask.New(append(mask.Secrets(e, j.Secrets), others...))
+	secrets := append(mask.Secrets(e, j.Secrets), others...)
+	if j.Agent != nil {
+		for _, r := range j.Agent.Routes {
+			secrets = append(secrets, mask.Secrets(slices.Clip(e).with(r.Provider.Env), []string{r.Provider.APIKeyEnv})...)
+		}
+	}
+	return mask.New(secrets)
 }

@@ -34,6 +34,13 @@ func mentions(j *spec.Job) []mention {
 			s.command(proof.Command, dir)
 		}
 	}
+	if j.Agent != nil {
+		for _, r := range j.Agent.Routes {
+			if r.Provider.Type == spec.CommandProvider { // a vendor's CLI updates itself
+				s.command(r.Provider.Command, dir)
+			}
+		}
+	}
 	return s.found
 }
 

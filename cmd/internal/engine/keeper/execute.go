@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/inspect"
@@ -27,15 +28,19 @@ var (
 // An execution is one claimed run in progress.
 type execution struct {
 	*shift
-	live    job.Live
-	sh      *shell
-	frozen  []authority.File // the accepted files as the run found them
+	live   job.Live
+	sh     *shell
+	frozen []authority.File // the accepted files as the run found them
+	worker Worker           // set for a job that has prompts
+
+	mu      sync.Mutex // held by the walk, but for when it waits
 	outcome run.Outcome
 }
 
 // execute does a claimed run's work, and returns when its processes are gone or kept.
 func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.Outcome {
 	x := &execution{shift: s, live: *record.Live}
+	x.mu.Lock()
 	ctx, stop := x.bound(ctx)
 	defer stop()
 
@@ -49,6 +54,10 @@ func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.
 
 	if err == nil {
 		err = x.prepare(ctx, record)
+	}
+	if err == nil {
+		x.checkpoint(run.Running)
+		err = x.attend(record)
 	}
 	if err != nil {
 		x.fail(ctx, run.Exited, "cannot start: "+x.sh.masker.String(err.Error()))
@@ -107,6 +116,9 @@ func (x *execution) connect(log io.Writer, seat *seat) {
 	sh.setenv("WALLE_RUN", live.ID())
 	sh.setenv("WALLE_REASON", string(live.Reason))
 	sh.setenv("WALLE_SLOT", words.Time(slot))
+	if x.order.Job.Budget != nil {
+		sh.setenv("WALLE_CHECKPOINT", x.ledger.CheckpointPath(live.Job, live.N))
+	}
 }
 
 type writerFunc func([]byte)

@@ -20,6 +20,7 @@ import (
 // A keeper is the state of a keeper process.
 type keeper struct {
 	ledger   *ledger.Ledger
+	agents   Agents
 	self     run.Process
 	nudged   chan os.Signal
 	orphaned chan struct{} // closed when whoever started it has gone
@@ -30,7 +31,7 @@ type keeper struct {
 
 // Main is the keeper process. It takes one order after another from stdin, since
 // a process for each run would cost more than a short job does.
-func Main(args []string) int {
+func Main(args []string, agents Agents) int {
 	if len(args) != 2 {
 		fmt.Fprintln(os.Stderr, "walle: a keeper is started by walle itself, not by hand")
 		return 2
@@ -45,7 +46,7 @@ func Main(args []string) int {
 	}
 	runtime.GOMAXPROCS(1) // it does one thing at a time, and idle threads would spin
 	k := &keeper{
-		ledger: ledger.Open(args[0], clock.Clock(skew)), self: run.Process(proc.Self()),
+		ledger: ledger.Open(args[0], clock.Clock(skew)), agents: agents, self: run.Process(proc.Self()),
 		nudged: make(chan os.Signal, 1), orphaned: make(chan struct{}), reports: json.NewEncoder(os.Stdout),
 	}
 	signal.Notify(k.nudged, nudge)

@@ -18,27 +18,35 @@ import (
 
 // walk runs the phases that are not done, until one fails.
 func (x *execution) walk(ctx context.Context) {
-	phases := x.order.Job.Phases
+	phases, status := x.order.Job.Phases, run.Succeeded
 	x.outcome.Stop = run.Exited
-	for i := len(x.outcome.Phases); i < len(phases); i++ {
-		x.checkpoint(run.Running)
-		if x.phase(ctx, i); x.outcome.Error != "" {
-			if len(phases) > 1 {
-				x.outcome.Error = run.PhaseName(x.order.Job.Phases[i].Name, i) + ": " + x.outcome.Error
+	for i := len(x.outcome.Phases); i < len(phases) && status == run.Succeeded; i++ {
+		switch x.phase(ctx, i); {
+		case x.outcome.Error != "":
+			if status = run.Failed; len(phases) > 1 {
+				x.outcome.Error = run.PhaseName(phases[i].Name, i) + ": " + x.outcome.Error
 			}
-			x.checkpoint(run.Failed)
-			return
-		}
-		if i+1 < len(phases) {
+		case i+1 < len(phases):
 			_ = x.progress() // failing here only makes a loss look less safe than it is
+			x.checkpoint(run.Running)
 		}
 	}
-	x.checkpoint(run.Succeeded)
+	if x.worker != nil {
+		x.unlocked(x.worker.Close)
+	}
+	x.checkpoint(status)
 }
 
 func (x *execution) phase(ctx context.Context, i int) {
 	p := x.order.Job.Phases[i]
 	record := run.Phase{Name: p.Name, Digest: phaseDigest(p)}
+	if x.worker != nil {
+		var err error
+		if x.unlocked(func() { err = x.worker.Proceed(ctx) }); err != nil {
+			x.fail(ctx, run.Stopped, err.Error())
+			return
+		}
+	}
 	if changed := x.tampered(); changed != "" {
 		x.fail(ctx, run.Exited, "not started: "+changed+" changed during the run, and has not been accepted")
 		return
@@ -66,8 +74,10 @@ func (x *execution) phase(ctx context.Context, i int) {
 		x.fail(ctx, run.Exited, "not started, because that could not be recorded: "+err.Error())
 		return
 	}
-	if x.command(ctx, p.Run) && x.prove(ctx, before) {
-		x.outcome.Phases[i].Done = true
+	if p.Prompt != "" {
+		x.outcome.Phases[i].Done = x.prompt(ctx, i, before)
+	} else {
+		x.outcome.Phases[i].Done = x.command(ctx, p.Run) && x.prove(ctx, before)
 	}
 }
 
@@ -98,40 +108,51 @@ func (x *execution) command(ctx context.Context, command spec.Command) bool {
 	return false
 }
 
-// prove checks the current phase's proofs, and reports whether they all hold.
+// prove reports whether the current phase's proofs all hold, and fails the run if not.
 func (x *execution) prove(ctx context.Context, before *proof.Check) bool {
-	p := &x.outcome.Phases[len(x.outcome.Phases)-1]
-	p.Evidence, p.Artifacts = before.Verify(ctx, x.sh.test)
+	missing := x.verify(ctx, before)
+	if missing != "" {
+		x.fail(ctx, run.Unverified, "unverified: "+missing)
+	}
+	return missing == ""
+}
+
+// verify checks the current phase's proofs, and returns what is missing.
+func (x *execution) verify(ctx context.Context, before *proof.Check) string {
+	evidence, artifacts := before.Verify(ctx, x.sh.test)
 	var missing []string
-	for i := range p.Evidence {
-		e := &p.Evidence[i]
+	for i := range evidence {
+		e := &evidence[i]
 		if e.Check, e.Detail = x.sh.masker.String(e.Check), x.sh.masker.String(e.Detail); !e.OK {
 			missing = append(missing, e.Check+": "+e.Detail)
 		}
 	}
-	for i := range p.Artifacts {
-		p.Artifacts[i].Path = x.sh.masker.String(p.Artifacts[i].Path)
+	for i := range artifacts {
+		artifacts[i].Path = x.sh.masker.String(artifacts[i].Path)
 	}
-	if len(missing) > 0 {
-		x.fail(ctx, run.Unverified, "unverified: "+strings.Join(missing, "\n"))
-	}
-	return len(missing) == 0
+	p := &x.outcome.Phases[len(x.outcome.Phases)-1]
+	p.Evidence, p.Artifacts = evidence, artifacts
+	return strings.Join(missing, "\n")
 }
 
-// progress durably records the phases so far. For a plain run the claim says it all.
+// progress durably records the run so far. For a plain run the claim says it all.
 func (x *execution) progress() error {
-	if len(x.order.Job.Phases) == 1 && x.outcome.Workspace == "" {
+	if len(x.order.Job.Phases) == 1 && x.outcome.Workspace == "" && x.outcome.Agent == nil {
 		return nil
 	}
-	return x.tenure.Progress(x.live.N, run.Outcome{Phases: x.outcome.Phases, Workspace: x.outcome.Workspace})
+	return x.tenure.Progress(x.live.N, run.Outcome{Phases: x.outcome.Phases, Workspace: x.outcome.Workspace, Agent: x.outcome.Agent})
 }
 
+// checkpoint tells an Automation's own processes how far it has come.
 func (x *execution) checkpoint(status run.Status) {
-	j := x.order.Job
+	j, agent := x.order.Job, cmp.Or(x.outcome.Agent, &run.Agent{})
 	if j.Budget == nil {
 		return
 	}
-	c := ledger.Checkpoint{Task: cmp.Or(j.Description, j.Name), Completed: []string{}, Timestamp: x.ledger.Clock.Now(), Status: status}
+	c := ledger.Checkpoint{
+		Task: x.sh.masker.String(cmp.Or(j.Description, j.Name)), Completed: []string{}, ModelsTried: agent.Tried(),
+		Notes: append([]string{}, agent.Notes...), LastOutput: agent.Answer, Timestamp: x.ledger.Clock.Now(), Status: status,
+	}
 	done := len(x.outcome.Completed())
 	for i := range done {
 		c.Completed = append(c.Completed, run.PhaseName(j.Phases[i].Name, i))
@@ -139,9 +160,7 @@ func (x *execution) checkpoint(status run.Status) {
 	if done < len(j.Phases) {
 		c.Phase = run.PhaseName(j.Phases[done].Name, done)
 	}
-	if path, err := x.tenure.Checkpoint(x.live.N, c); err == nil {
-		x.sh.setenv("WALLE_CHECKPOINT", path)
-	}
+	_ = x.tenure.Checkpoint(x.live.N, c) // the job's record is what counts
 }
 
 // tampered names an accepted file that has changed since the run began, if any.
@@ -159,5 +178,5 @@ func (x *execution) tampered() string {
 }
 
 func phaseDigest(p spec.Phase) string {
-	return job.Digest(fmt.Sprintf("%q %q", p.Run.Script, p.Run.Argv))
+	return job.Digest(fmt.Sprintf("%q %q", p.Run.Script+p.Prompt, p.Run.Argv))
 }

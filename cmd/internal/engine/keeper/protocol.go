@@ -17,6 +17,7 @@ const Arg = "keeper"
 // An Order asks a keeper to decide on one job and, if it may, run it.
 type Order struct {
 	Job       *spec.Job     `json:"job"`
+	Recipes   string        `json:"recipes"` // the folder
 	Settings  spec.Settings `json:"settings"`
 	Followers []string      `json:"followers,omitempty"`
 
@@ -31,7 +32,7 @@ type Order struct {
 func NewOrder(set *spec.Set, j *spec.Job, followers []string) Order {
 	settings := set.Settings
 	settings.Defaults = "" // already in the job
-	return Order{Job: j, Settings: settings, Followers: followers}
+	return Order{Job: j, Recipes: set.Dir, Settings: settings, Followers: followers}
 }
 
 // A Report is one message from a keeper. The last for an order has a Result.

@@ -36,5 +36,11 @@ func (x *execution) resume(r job.Record) (err error) {
 	if x.outcome, err = Resumable(x.ledger, x.order.Job, r, x.live.From); err != nil {
 		return err
 	}
+	// A reclaim is the same work, under the same ceilings. A person's run gets its own.
+	if from, _ := x.ledger.Run(r, x.live.From); from.Agent != nil {
+		if x.outcome.Agent = (&run.Agent{Notes: from.Agent.Notes}); x.live.Reason == run.Reclaim {
+			x.outcome.Agent.Earlier = from.Agent.All()
+		}
+	}
 	return x.progress()
 }

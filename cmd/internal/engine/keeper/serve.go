@@ -66,7 +66,7 @@ func (s *shift) work(ctx context.Context) (Result, job.Record, error) {
 	if changed {
 		seen, err = s.ledger.Edit(s.order.Job.Name, s.observe)
 	}
-	if s.obstacle != nil && result.Reason == run.Reason(s.obstacle.State) {
+	if s.obstacle != nil && result.Reason == s.obstacle.Reason() {
 		result.Detail = s.obstacle.Detail
 	}
 	return result, seen, err
@@ -92,7 +92,7 @@ func (s *shift) look(ctx context.Context) (seen job.Record, changed bool, err er
 		checks = job.AllChecks(j)
 	}
 	if err == nil && checks.Any() {
-		s.checked, s.obstacle = checks, Check(ctx, s.order, checks, s.ledger.TempPath(j.Name), s.ledger.Clock.Now())
+		s.checked, s.obstacle = checks, s.check(ctx, checks)
 		rehearse()
 	}
 	return seen, changed, err
@@ -127,7 +127,7 @@ func (s *shift) decide(r *job.Record, now time.Time) job.Decision {
 		return d
 	}
 	if s.obstacle != nil {
-		return job.Decision{Reason: run.Reason(s.obstacle.State)}
+		return job.Decision{Reason: s.obstacle.Reason()}
 	}
 	d := job.Command(j, r, s.order.Reason, now)
 	if s.order.From > 0 {
@@ -145,9 +145,16 @@ func (s *shift) start(ctx context.Context, seen job.Record, seat *seat) (Result,
 		if err := s.observe(r, now); err != nil {
 			return err
 		}
-		if d = s.decide(r, now); d.Run {
-			r.Claim(s.order.Job, d, s.self, marker, now)
+		if d = s.decide(r, now); !d.Run {
+			return nil
 		}
+		if j := s.order.Job; job.Pooled(j) {
+			if refusal, err := s.ledger.Reserve(*j.Budget, run.ID(j.Name, r.LastRun+1), s.ledger.Today(s.order.Settings)); err != nil || refusal != "" {
+				d = job.Decision{Reason: job.OverBudget} // another job took the last of it since the check
+				return err
+			}
+		}
+		r.Claim(s.order.Job, d, s.self, marker, now)
 		return nil
 	})
 	if err != nil || !d.Run {

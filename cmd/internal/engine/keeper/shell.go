@@ -28,8 +28,9 @@ type shell struct {
 	roots  []string // where it may write; nil if anywhere
 	temp   string
 
-	stdout, stderr io.Writer // may be nil
-	survivors      bool      // some process could not be ended
+	stdout, stderr io.Writer    // may be nil
+	waiting        func(func()) // if set, runs the wait for each command
+	survivors      bool         // some process could not be ended
 }
 
 // newShell returns the shell for an order's job. If the job is confined, temp is
@@ -90,7 +91,12 @@ func (sh *shell) run(ctx context.Context, command spec.Command, adjust func(*pro
 	if adjust != nil {
 		adjust(&c)
 	}
-	e.Result, e.notBegun = proc.Run(ctx, c)
+	wait := func() { e.Result, e.notBegun = proc.Run(ctx, c) }
+	if sh.waiting != nil {
+		sh.waiting(wait)
+	} else {
+		wait()
+	}
 	e.said = capture.Close()
 	sh.survivors = sh.survivors || len(e.Survivors) > 0
 	return e

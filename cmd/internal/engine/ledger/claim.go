@@ -44,6 +44,10 @@ func (t *Tenure) Claim(seen job.Record, decide Change) (job.Record, error) {
 		if past.Evidence() != nil {
 			items++
 		}
+		items += 2 * len(past.Agent.All())
+	}
+	if t.Job.Agent != nil {
+		items += 4 * len(t.Job.Agent.Routes) * len(t.Job.Phases)
 	}
 	if err := t.Reserve(int64(baseRoom + items*roomPerItem)); err != nil {
 		return seen, err
@@ -135,16 +139,18 @@ func (t *Tenure) Begin(s Start) error {
 
 // A Checkpoint tells a run's own processes how far the run has come.
 type Checkpoint struct {
-	Task      string     `json:"task"`
-	Phase     string     `json:"phase"` // the one in progress or next; empty at the end
-	Completed []string   `json:"completed"`
-	Timestamp time.Time  `json:"timestamp"`
-	Status    run.Status `json:"status"`
+	Task        string     `json:"task"`
+	Phase       string     `json:"phase"` // the one in progress or next; empty at the end
+	Completed   []string   `json:"completed"`
+	ModelsTried []string   `json:"models_tried"`
+	Notes       []string   `json:"notes"` // that its worker added
+	LastOutput  string     `json:"lastOutput"`
+	Timestamp   time.Time  `json:"timestamp"`
+	Status      run.Status `json:"status"`
 }
 
-// Checkpoint writes run n's checkpoint, and returns its path. The job's record
-// is what a resumed run goes by, so this does not wait for the disk.
-func (t *Tenure) Checkpoint(n int, c Checkpoint) (path string, err error) {
-	const file = "checkpoint"
-	return t.ledger.RunFile(t.Name, n, file+".json"), state.Draft(t.ledger.Store, runKey(t.Name, n, file), c)
+// Checkpoint writes run n's checkpoint. The job's record is
+// what a resumed run goes by, so this does not wait for the disk.
+func (t *Tenure) Checkpoint(n int, c Checkpoint) error {
+	return state.Draft(t.ledger.Store, runKey(t.Name, n, checkpointFile), c)
 }

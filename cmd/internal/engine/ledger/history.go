@@ -15,10 +15,11 @@ import (
 
 // The records in a run's folder.
 const (
-	startFile  = "start"
-	resultFile = "run"
-	reviewFile = "review"
-	lateFile   = "late"
+	startFile      = "start"
+	resultFile     = "run"
+	reviewFile     = "review"
+	lateFile       = "late"
+	checkpointFile = "checkpoint"
 )
 
 func runKey(name string, n int, file string) string {

@@ -19,6 +19,11 @@ func (l *Ledger) RunFile(name string, n int, file string) string {
 // LogPath returns where a run's output is, if it printed any.
 func (l *Ledger) LogPath(name string, n int) string { return l.RunFile(name, n, "output.log") }
 
+// CheckpointPath returns where a run's checkpoint is.
+func (l *Ledger) CheckpointPath(name string, n int) string {
+	return l.RunFile(name, n, checkpointFile+".json")
+}
+
 // WorkspacePath returns where a run's own workspace goes.
 func (l *Ledger) WorkspacePath(name string, n int) string {
 	return l.path("workspaces", name, strconv.Itoa(n))

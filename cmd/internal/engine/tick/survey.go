@@ -12,7 +12,6 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
-	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
 
@@ -130,7 +129,7 @@ func (t *tick) rehearse() {
 		now := t.Ledger.Clock.Now()
 		d := job.Decide(j, &r, now)
 		e := Entry{Name: j.Name, Ran: d.Run, Reason: d.Reason}
-		if r.Obstacle != nil && d.Reason == run.Reason(r.Obstacle.State) {
+		if r.Obstacle != nil && d.Reason == r.Obstacle.Reason() {
 			e.Detail = r.Obstacle.Detail
 		}
 		t.decided(e)

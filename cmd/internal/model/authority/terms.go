@@ -26,6 +26,7 @@ func Terms(j *spec.Job, files []File, mask func(string) string) []Term {
 	l := list{mask: mask}
 	l.trigger(j)
 	l.task(j)
+	l.agent(j.Agent)
 	l.section = "files"
 	for _, f := range files {
 		l.file(f)
@@ -40,6 +41,7 @@ func Terms(j *spec.Job, files []File, mask func(string) string) []Term {
 	l.add("stale_after", duration(j.StaleAfter))
 	l.section = "permissions"
 	l.add("write_roots", orDefault(j.Permissions.WriteRoots, "anywhere"))
+	l.add("tools", orDefault(j.Permissions.Tools, ""))
 	l.add("network", items(j.Permissions.Network))
 	return l.terms
 }
@@ -116,8 +118,9 @@ func (l *list) task(j *spec.Job) {
 		l.add(prefix+"name", p.Name)
 		l.add(prefix+"only when", command(p.When))
 		l.add(prefix+"run", command(p.Run))
+		l.add(prefix+"prompt", p.Prompt)
 		for k, evidence := range p.Proof {
-			l.add(fmt.Sprintf("%sproof %d", prefix, k+1), proof(evidence))
+			l.add(fmt.Sprintf("%sproof %d", prefix, k+1), Proof(evidence))
 		}
 		l.add(prefix+"if_interrupted", string(p.IfInterrupted))
 	}
@@ -130,9 +133,7 @@ func (l *list) task(j *spec.Job) {
 	l.add("secrets", items(j.Secrets))
 	l.add("ok_exit_codes", fmt.Sprint(j.OKExitCodes))
 	l.add("lock", j.Lock)
-	if j.KeepChildren {
-		l.add("keep_children", "true")
-	}
+	l.flag("keep_children", j.KeepChildren, "true")
 }
 
 func (l *list) budget(j *spec.Job) {
@@ -146,6 +147,10 @@ func (l *list) budget(j *spec.Job) {
 		l.limit("max_runs_per_day", fmt.Sprint(b.MaxRunsPerDay), float64(b.MaxRunsPerDay))
 		l.limit("max_retries", fmt.Sprint(b.MaxRetries), float64(b.MaxRetries))
 		l.optionalLimit("max_turns", fmt.Sprint(b.MaxTurns), float64(b.MaxTurns))
+		if pool := b.Pool; pool != (spec.Pool{}) {
+			l.optionalLimit("pool.max_cost_usd_per_day", fmt.Sprint(pool.MaxCostUSDPerDay), pool.MaxCostUSDPerDay)
+			l.optionalLimit("pool.max_cost_usd_per_month", fmt.Sprint(pool.MaxCostUSDPerMonth), pool.MaxCostUSDPerMonth)
+		}
 	}
 	l.limit("retry_on_failure", fmt.Sprint(j.RetryOnFailure), float64(j.RetryOnFailure))
 	l.limit("breaker.failures", fmt.Sprint(j.Breaker.Failures), float64(j.Breaker.Failures))

@@ -21,7 +21,8 @@ func command(c spec.Command) string {
 	return c.Script
 }
 
-func proof(p spec.Proof) string {
+// Proof says what a proof checks.
+func Proof(p spec.Proof) string {
 	text := "command " + command(p.Command)
 	switch {
 	case p.File != "" && p.MinBytes > 0:

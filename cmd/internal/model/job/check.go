@@ -4,24 +4,45 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
 
-// An Obstacle is an unmet requirement or a failing `when`. Neither is a failure.
+// An Obstacle is an unmet requirement, or something to wait for. Neither is a failure.
 type Obstacle struct {
 	State  State     `json:"state"` // NeedsSetup or Waiting
+	Cause  Cause     `json:"cause,omitempty"`
 	Detail string    `json:"detail"`
 	Since  time.Time `json:"since"`
 }
 
-// Checks says which of a job's preconditions to test.
+// A Cause is what a job waits for, if not its `when`.
+type Cause string
+
+// The causes.
+const (
+	NoRoute   Cause = "no_route"
+	EmptyPool Cause = "empty_pool"
+)
+
+// Reason is why the obstacle keeps a job from running.
+func (o Obstacle) Reason() run.Reason {
+	if o.Cause == EmptyPool {
+		return OverBudget
+	}
+	return run.Reason(o.State)
+}
+
+// Checks says which of a job's preconditions to test. When stands for all that it may wait for.
 type Checks struct{ Requires, When bool }
 
 // Any reports whether there is anything to test.
 func (c Checks) Any() bool { return c.Requires || c.When }
 
 // AllChecks returns the preconditions that a job has.
-func AllChecks(j *spec.Job) Checks { return Checks{requirements(j) != "", !j.When.IsZero()} }
+func AllChecks(j *spec.Job) Checks {
+	return Checks{requirements(j) != "", !j.When.IsZero() || j.Agent != nil}
+}
 
 // requirements identifies what a job requires, and is empty if nothing.
 func requirements(j *spec.Job) string {
@@ -57,7 +78,7 @@ func (r *Record) Check(j *spec.Job, found *Obstacle, now time.Time) {
 		o.Since = now
 		if was != nil && was.State == o.State {
 			o.Since = was.Since
-			if o.State == Waiting {
+			if o.State == Waiting && o.Cause == "" && was.Cause == "" {
 				o = *was // rechecked each tick, so new wording is not worth a write
 			}
 		}

@@ -46,7 +46,7 @@ func Decide(j *spec.Job, r *Record, now time.Time) Decision {
 	d := r.work(j, now)
 	switch {
 	case r.Obstacle != nil && (d.Run || r.Obstacle.State == NeedsSetup || r.Breaker.Failures == 0):
-		return skip(run.Reason(r.Obstacle.State))
+		return skip(r.Obstacle.Reason())
 	case d.Run && r.overBudget(j, now):
 		return skip(OverBudget)
 	case !d.Run && r.Unready != "":

@@ -115,7 +115,9 @@ type Live struct {
 // Rules are the parts of a recipe that say what a result means.
 type Rules struct {
 	Breaker     breaker.Policy      `json:"breaker"`
-	Interrupted []spec.Interruption `json:"if_interrupted"` // for each phase
+	Interrupted []spec.Interruption `json:"if_interrupted"`    // for each phase
+	Prompts     []int               `json:"prompts,omitempty"` // the phases that are
+	Pool        string              `json:"pool,omitempty"`    // the Budget whose pool it has a reservation in
 	Retries     int                 `json:"retries,omitempty"`
 	Reclaims    int                 `json:"reclaims,omitempty"`
 	Ceilings    bool                `json:"ceilings,omitempty"` // running out of time needs a person
@@ -126,14 +128,25 @@ type Rules struct {
 // RulesOf returns the rules for a run of j.
 func RulesOf(j *spec.Job) Rules {
 	rules := Rules{Breaker: policy(j), Retries: j.RetryOnFailure, Reclaims: 1, Lock: j.Lock, Owner: owner(j)}
-	for _, p := range j.Phases {
-		rules.Interrupted = append(rules.Interrupted, p.IfInterrupted)
+	for i, p := range j.Phases {
+		if rules.Interrupted = append(rules.Interrupted, p.IfInterrupted); p.Prompt != "" {
+			rules.Prompts = append(rules.Prompts, i)
+		}
 	}
 	if j.Budget != nil {
 		rules.Reclaims, rules.Ceilings = j.Budget.MaxRetries, true
 	}
+	if j.Agent != nil && rules.Reclaims > 0 {
+		rules.Reclaims = max(rules.Reclaims, len(j.Agent.Routes)-1) // each model gets its go
+	}
+	if Pooled(j) {
+		rules.Pool = j.Budget.Name
+	}
 	return rules
 }
+
+// Pooled reports whether a job's runs draw on a pool.
+func Pooled(j *spec.Job) bool { return j.Agent != nil && j.Budget.Pool != (spec.Pool{}) }
 
 func policy(j *spec.Job) breaker.Policy {
 	b := j.Breaker

@@ -78,9 +78,14 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 	} else if r.Breaker.Failures > 0 {
 		r.Fix.Fingerprint = end.Fingerprint
 	}
+	if done.Status == run.Pending { // it goes on when a route can be tried
+		r.Again = &Again{Work: done.Work, Reason: run.Reclaim}
+		r.Again.From = done.N
+	}
 	if done.Status == run.NeedsYou && live.Rules.interrupted(done.Outcome) == spec.Hold {
 		r.Hold = &Hold{N: done.N}
 	}
+	r.charge(done, live.Rules.Pool, now)
 	r.announce(done, live.Rules.Owner, end.Followers, now)
 	switch {
 	case done.Status == run.Succeeded && was.Failures > 0:
@@ -103,8 +108,12 @@ func (u Rules) interrupted(o run.Outcome) spec.Interruption {
 // repeating work that must not repeat.
 func (u Rules) reclaimable(done run.Run) bool {
 	betweenPhases := len(u.Interrupted) > 1 && !done.InPhase()
-	return done.Stop == run.Lost && (betweenPhases || u.interrupted(done.Outcome) == spec.Rerun)
+	idleAgent := u.inPrompt(done) && !done.Agent.Acted(len(done.Completed()))
+	return done.Stop == run.Lost && (betweenPhases || idleAgent || u.interrupted(done.Outcome) == spec.Rerun)
 }
+
+// inPrompt reports whether a run ended in a phase whose tool calls are all on record.
+func (u Rules) inPrompt(done run.Run) bool { return slices.Contains(u.Prompts, len(done.Completed())) }
 
 func (u Rules) status(done run.Run) run.Status {
 	rule := u.interrupted(done.Outcome)
@@ -114,13 +123,16 @@ func (u Rules) status(done run.Run) run.Status {
 		return run.Cancelled
 	case done.Error == "":
 		return run.Succeeded
-	case done.Stop == run.Exited && done.ExitCode != nil && *done.ExitCode == SetupExitCode:
+	case done.Stop == run.Exited && done.ExitCode != nil && *done.ExitCode == SetupExitCode, !cutOff && done.Verdict() == run.NoLogin:
 		return run.NeedsSetup
+	case !cutOff && done.Verdict() == run.NoRoute:
+		return run.Pending
 	case !cutOff && len(done.Phases) == 0: // it could not start, so nothing is in doubt
 		return run.Failed
 	case u.reclaimable(done) && done.Reclaims < u.Reclaims:
 		return run.Failed
-	case u.reclaimable(done), rule == spec.Hold, rule == spec.Ask && cutOff, done.Stop == run.WallLimit && u.Ceilings:
+	case u.reclaimable(done), rule == spec.Hold, rule == spec.Ask && cutOff, done.Stop.Ceiling() && u.Ceilings,
+		done.Verdict() == run.Uncertain, done.Stop == run.Lost && u.inPrompt(done):
 		return run.NeedsYou
 	}
 	return run.Failed
@@ -195,7 +207,7 @@ func (r *Record) oweAgain(done run.Run, u Rules) {
 		again.Reason = run.Reclaim
 		again.Reclaims++
 		again.From = done.From // it may have been lost before it recorded what it took over
-		if len(done.Completed()) > 0 {
+		if len(done.Completed()) > 0 || len(done.Agent.All()) > 0 {
 			again.From = done.N
 		}
 	case !scheduled:

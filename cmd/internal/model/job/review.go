@@ -187,7 +187,7 @@ func (r *Record) findDelays(f findings, j *spec.Job, now time.Time) {
 	// A busy trigger is refused again as soon as each start is freed: tell it once a day.
 	told, ok := r.Raised[ConditionID(r.Name, event.OverBudget)]
 	if j.Budget != nil && (r.refused(j, now) || ok && now.Sub(told.Since) < day) {
-		f.tell(event.OverBudget, "", status, fmt.Sprintf("a start was refused: max_runs_per_day is %d", j.Budget.MaxRunsPerDay))
+		f.tell(event.OverBudget, "", status, "a start was refused: "+r.Refusal(j))
 	}
 }
 

@@ -146,3 +146,16 @@ func (a *Agent) Tried() []string {
 	}
 	return routes
 }
+
+// Verdict returns what the run's failed prompt means, if anything more than a failure.
+func (o Outcome) Verdict() Verdict {
+	if o.Agent == nil {
+		return ""
+	}
+	return o.Agent.Verdict
+}
+
+// Ceiling reports whether a run was stopped by its budget.
+func (s Stop) Ceiling() bool {
+	return s == WallLimit || s == TokenLimit || s == CostLimit || s == ActionLimit || s == TurnLimit
+}

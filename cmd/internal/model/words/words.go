@@ -80,7 +80,11 @@ func Line(text string, limit int) string {
 			lines = append(lines, strings.Join(fields, " "))
 		}
 	}
-	text = strings.Join(lines, "; ")
+	return Cut(strings.Join(lines, "; "), limit)
+}
+
+// Cut shortens text to at most limit characters.
+func Cut(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}

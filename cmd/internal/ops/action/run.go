@@ -106,7 +106,8 @@ func notStarted(s *site.Site, j *spec.Job, result keeper.Result) error {
 	case job.IsWaiting:
 		return fmt.Errorf("%s did not run: %s", j.Name, result.Detail)
 	case job.OverBudget:
-		return fmt.Errorf("%s did not run: it has used its max_runs_per_day of %d\n  hint: walle report budgets", j.Name, j.Budget.MaxRunsPerDay)
+		r, _ := s.Record(j.Name) // it was just written
+		return fmt.Errorf("%s did not run: %s\n  hint: walle report budgets", j.Name, r.Refusal(j))
 	case job.Running:
 		if r, err := s.Record(j.Name); err == nil && !keeper.NeedsRecovery(r) {
 			return fmt.Errorf("%s did not run: a tick is just starting or checking it\n  hint: try again in a moment", j.Name)

@@ -87,6 +87,7 @@ func Open(recipes, state string, c clock.Clock) (*Site, error) {
 	if err != nil {
 		return nil, NoRecipes(err)
 	}
+	l.AddSpawns(set, func(string) bool { return true })
 	return &Site{l, set}, nil
 }
 

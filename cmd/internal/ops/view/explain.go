@@ -105,9 +105,12 @@ func (x explainer) delayed(e *Explanation) (fix string) {
 	case x.v.Reason == job.Queued:
 		e.Why, e.Then, e.Next = "it is due, but other runs hold every seat or its lock", "it starts when one is free, longest-waiting first", "queued"
 	case x.v.Reason == job.OverBudget:
-		e.Why = fmt.Sprintf("it has used its max_runs_per_day of %d", x.j.Budget.MaxRunsPerDay)
+		e.Why = x.r.Refusal(x.j)
 		e.Note = e.Why
 		return "walle report budgets"
+	case x.v.Reason == job.IsWaiting && x.r.Obstacle.Cause == job.NoRoute:
+		e.Why, e.Then, e.Next, e.Note = x.r.Obstacle.Detail, "it runs when a route is due its probe", "–", gist(x.r.Obstacle.Detail)
+		return "walle agent providers"
 	case x.v.Reason == job.IsWaiting:
 		e.Why, e.Then, e.Next = x.r.Obstacle.Detail, "every tick checks again, and it runs when `when` passes", "–"
 		e.Note = gist(e.Why)
@@ -116,7 +119,7 @@ func (x explainer) delayed(e *Explanation) (fix string) {
 		e.Note, _, _ = strings.Cut(x.r.Obstacle.Detail, "\n")
 		return "walle run " + x.j.Name
 	default:
-		e.Why = fmt.Sprintf("its last run said that it needs setup, with exit code %d", job.SetupExitCode)
+		e.Why = "its last run said that it needs setup"
 		return "walle run " + x.j.Name
 	}
 	return ""

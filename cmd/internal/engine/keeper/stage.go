@@ -1,0 +1,166 @@
+package keeper
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/engine/proof"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+)
+
+// Agents carries out prompts. main supplies it, so that the engine knows nothing of models.
+type Agents interface {
+	// Obstacle says why a job's prompts could not start now, if they could not.
+	Obstacle(*ledger.Ledger, *spec.Job) *job.Obstacle
+	// Attend takes on one run.
+	Attend(*Stage) (Worker, error)
+}
+
+// A Worker attends one run of a job that has prompts.
+type Worker interface {
+	// Proceed returns when the next phase may start, or an error if a person cancelled the run.
+	Proceed(context.Context) error
+	// Prompt carries out a phase. prove checks its proofs, and returns what is missing.
+	// The message is empty on success.
+	Prompt(ctx context.Context, phase int, prove func() string) (stop run.Stop, message string)
+	Close()
+}
+
+// A Stage is what a keeper offers a Worker.
+type Stage struct {
+	Ledger *ledger.Ledger
+	Order  Order
+	Live   job.Live
+	Before job.Record // as of the claim
+	Agent  run.Agent  // what it takes over from an earlier run
+	Dir    string
+	Temp   string
+	Roots  []string // where the job may write
+	Masker *mask.Masker
+
+	x *execution
+}
+
+// Env returns the environment of the run's commands.
+func (s *Stage) Env() []string { return slices.Clone(s.x.sh.base.Env) }
+
+// Setenv adds to that environment. It is for use in Attend.
+func (s *Stage) Setenv(name, value string) { s.x.sh.setenv(name, value) }
+
+// Exec runs one of the run's processes, confined and logged like any other, but
+// able to write in writable too. c's own writers get its output unmasked.
+func (s *Stage) Exec(ctx context.Context, c proc.Command, writable []string) (proc.Result, error) {
+	sh := *s.x.sh
+	sh.roots, sh.waiting = slices.Concat(sh.roots, writable), nil
+	stdout, stderr := newLines(sh.stdout), newLines(sh.stderr)
+	defer stdout.flush()
+	defer stderr.flush()
+	sh.stdout, sh.stderr = stdout, stderr
+	e := sh.run(ctx, spec.Command{Argv: c.Argv}, func(own *proc.Command) {
+		own.Dir, own.Env, own.Stdin, own.Timeout = c.Dir, c.Env, c.Stdin, c.Timeout
+		own.Stdout, own.Stderr = tee(own.Stdout, c.Stdout), tee(own.Stderr, c.Stderr)
+	})
+	s.x.sh.survivors = sh.survivors
+	return e.Result, e.notBegun
+}
+
+func tee(first, second io.Writer) io.Writer {
+	if second == nil {
+		return first
+	}
+	return io.MultiWriter(first, second)
+}
+
+// Say puts a line in the run's log, for what no process printed.
+func (s *Stage) Say(text string) { _, _ = io.WriteString(s.x.sh.stdout, s.Masker.String(text)+"\n") }
+
+// Record makes the work so far durable, and rewrites the checkpoint. It is safe
+// to call from any goroutine.
+func (s *Stage) Record(a run.Agent) error {
+	s.x.mu.Lock()
+	defer s.x.mu.Unlock()
+	s.x.outcome.Agent = &a
+	s.x.checkpoint(run.Running)
+	return s.x.progress()
+}
+
+// attend gives a job that has prompts its worker.
+func (x *execution) attend(record job.Record) (err error) {
+	if x.order.Job.Agent == nil {
+		return nil
+	}
+	if x.outcome.Agent == nil {
+		x.outcome.Agent = &run.Agent{}
+	}
+	stage := &Stage{
+		Ledger: x.ledger, Order: x.order, Live: x.live, Before: record, Agent: *x.outcome.Agent,
+		Dir: x.sh.base.Dir, Temp: x.sh.temp, Roots: x.sh.roots, Masker: x.sh.masker, x: x,
+	}
+	x.sh.waiting = x.unlocked
+	x.worker, err = x.agents.Attend(stage)
+	return err
+}
+
+// unlocked runs f with the outcome open to Stage.Record. Whatever waits on the
+// run's processes or its worker must go through it.
+func (x *execution) unlocked(f func()) {
+	x.mu.Unlock()
+	defer x.mu.Lock()
+	f()
+}
+
+// prompt has the worker carry out the current phase, and reports whether it is proven.
+func (x *execution) prompt(ctx context.Context, i int, before *proof.Check) bool {
+	x.outcome.ExitCode = nil
+	var stop run.Stop
+	var message string
+	x.unlocked(func() {
+		stop, message = x.worker.Prompt(ctx, i, func() string {
+			x.mu.Lock()
+			defer x.mu.Unlock()
+			return x.verify(ctx, before)
+		})
+	})
+	if message != "" {
+		x.fail(ctx, stop, x.sh.masker.String(message))
+	}
+	return message == ""
+}
+
+// lines passes on whole lines, so that a stream of JSON and the warnings beside it
+// do not cut into each other in the log.
+type lines struct {
+	w    io.Writer
+	rest []byte
+}
+
+func newLines(w io.Writer) *lines { return &lines{w: w} }
+
+func (l *lines) Write(p []byte) (int, error) {
+	const longest = 1 << 20
+	l.rest = append(l.rest, p...)
+	end := len(l.rest)
+	for end > len(l.rest)-len(p) && l.rest[end-1] != '\n' {
+		end--
+	}
+	if len(l.rest) > longest {
+		end = len(l.rest)
+	} else if end == len(l.rest)-len(p) {
+		return len(p), nil
+	}
+	_, _ = l.w.Write(l.rest[:end])
+	l.rest = append(l.rest[:0], l.rest[end:]...)
+	return len(p), nil
+}
+
+func (l *lines) flush() {
+	if len(l.rest) > 0 {
+		_, _ = l.w.Write(l.rest)
+	}
+}

@@ -1,0 +1,109 @@
+package ledger
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state"
+)
+
+const spawnFolder = "spawns"
+
+// A Spawn is a job that was given on the command line. Its recipe is kept here, so
+// that a tick can take it up if its keeper dies.
+type Spawn struct {
+	Dir      string `json:"dir"`
+	Recipe   string `json:"recipe"`
+	Envelope string `json:"envelope,omitempty"` // its signed authority, if another run spawned it
+}
+
+// Spawn reads a spawned job.
+func (l *Ledger) Spawn(name string) (Spawn, error) {
+	return state.Get[Spawn](l.Store, spawnFolder+"/"+name)
+}
+
+// PutSpawn keeps a spawned job, in place of any earlier one of that name.
+func (l *Ledger) PutSpawn(name string, s Spawn) error {
+	return Update(l, spawnFolder+"/"+name, func(stored *Spawn, _ bool) error {
+		*stored = s
+		return nil
+	})
+}
+
+// Job returns the job that a spawn describes. Giving the command was its acceptance.
+func (s Spawn) Job(set *spec.Set) (*spec.Job, error) {
+	j, err := set.OneOff(s.Dir, []byte(s.Recipe))
+	if err == nil {
+		j.RequireAcceptance = false
+	}
+	return j, err
+}
+
+// AddSpawns puts in a set the spawned jobs that are wanted. A recipe of the same name wins.
+func (l *Ledger) AddSpawns(set *spec.Set, wanted func(name string) bool) {
+	names, _ := l.names(spawnFolder) // those that cannot be listed show as removed
+	var added []*spec.Job
+	for _, name := range names {
+		s, err := l.Spawn(name)
+		if !wanted(name) || set.Job(name) != nil || errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		var j *spec.Job
+		if err == nil {
+			j, err = s.Job(set)
+		}
+		if err != nil {
+			file := l.path(spawnFolder, name+".json")
+			j = &spec.Job{Name: name, Kind: "Automation", File: file, Problems: []spec.Problem{{File: file, Line: 1, Message: err.Error(), Hint: "spawn it again, or delete this file"}}}
+		}
+		added = append(added, j)
+	}
+	if len(added) > 0 {
+		set.Jobs = append(set.Jobs, added...)
+		slices.SortFunc(set.Jobs, func(a, b *spec.Job) int { return strings.Compare(a.Name, b.Name) })
+	}
+}
+
+// delegations is the key that signs envelopes, and those that have been used.
+type delegations struct {
+	Key   string               `json:"key"`
+	Spent map[string]time.Time `json:"spent,omitempty"` // until each expires
+}
+
+const delegationsKey = "delegations"
+
+// DelegationKey returns the key that signs envelopes, making it the first time.
+func (l *Ledger) DelegationKey() (key []byte, err error) {
+	err = Update(l, delegationsKey, func(d *delegations, exists bool) error {
+		if exists {
+			key = []byte(d.Key)
+			return state.Unchanged
+		}
+		d.Key = rand.Text() + rand.Text()
+		key = []byte(d.Key)
+		return nil
+	})
+	return key, err
+}
+
+// SpendEnvelope records an envelope's use, and reports whether it is the first.
+func (l *Ledger) SpendEnvelope(id string, expires time.Time) (fresh bool, err error) {
+	err = Update(l, delegationsKey, func(d *delegations, exists bool) error {
+		_, spent := d.Spent[id]
+		if fresh = exists && !spent; !fresh {
+			return state.Unchanged
+		}
+		kept := map[string]time.Time{id: expires}
+		maps.DeleteFunc(d.Spent, func(_ string, until time.Time) bool { return until.Before(l.Clock.Now()) })
+		maps.Copy(kept, d.Spent)
+		d.Spent = kept
+		return nil
+	})
+	return fresh, err
+}
