@@ -21,13 +21,8 @@ func upTo(t *rapid.T, label string, limit time.Duration) time.Duration {
 
 // anyStart is on a plain day, or shortly before one of the zones changes its clocks.
 func anyStart(t *rapid.T) time.Time {
-	month, date := pick(t, "month", time.January, time.March, time.April, time.October, time.November), 1
-	if month == time.March {
-		date = 13
-	} else if month == time.November {
-		date = 6
-	}
-	return time.Date(2027, month, date, 0, 0, 0, 0, time.UTC).Add(upTo(t, "start", 2*day))
+	date, _ := time.Parse(time.DateOnly, pick(t, "date", "2027-01-01", "2027-03-13", "2027-04-02", "2027-10-01", "2027-11-06"))
+	return date.Add(upTo(t, "start", 2*day))
 }
 
 func anySchedule(t *rapid.T) spec.Schedule {
