@@ -20,7 +20,7 @@ func groups() []group {
 		{"Set up", []command{initCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), completionCommand()}},
 		{"Run", []command{tickCommand(), runCommand(), probeCommand(), enableCommand(), disableCommand(), triggerCommand(), cancelCommand()}},
 		{"Look", []command{statusCommand(), runsCommand(), logsCommand(), activityCommand(), reportCommand()}},
-		{"Recover", []command{inboxCommand(), recoveryCommand(), reconcileCommand("reconcile"), doctorCommand()}},
+		{"Recover", []command{inboxCommand(), recoveryCommand(), reconcileCommand("reconcile"), doctorCommand(), resilienceCommand()}},
 	}
 }
 
