@@ -2,7 +2,7 @@ package launch
 
 import (
 	"bytes"
-	"strconv"
+	"cmp"
 	"strings"
 	"sync"
 )
@@ -12,11 +12,34 @@ const (
 	maxFailures = 64
 )
 
+// The symptoms of an MCP server are what Codex has logged about it.
+type symptoms uint8
+
+const (
+	late    symptoms = 1 << iota // a healthy server can be, and joins later in the turn
+	retried                      // which may have worked
+	broken
+	signedOut
+)
+
+func (s symptoms) failed() bool { return s&(broken|signedOut) != 0 || s == late|retried }
+
+// String describes a failure in none of Codex's text, which can quote URLs and headers.
+func (s symptoms) String() string {
+	switch {
+	case s&signedOut != 0:
+		return "needs a sign-in (codex mcp login)"
+	case s&retried != 0:
+		return "could not be reached"
+	}
+	return "failed to start"
+}
+
 // A failureLog finds the MCP servers that failed in Codex's stderr.
 type failureLog struct {
-	mu     sync.Mutex
-	line   []byte
-	failed map[string]string // what happened, by server
+	mu   sync.Mutex
+	line []byte
+	seen map[string]symptoms // by server
 }
 
 func (f *failureLog) Write(p []byte) (int, error) {
@@ -31,52 +54,53 @@ func (f *failureLog) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// close hands over the failures seen, those in an unfinished line included.
-func (f *failureLog) close() map[string]string {
+// close hands over what was seen, an unfinished line included.
+func (f *failureLog) close() map[string]symptoms {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.endLine()
-	failed := f.failed
-	f.failed = nil
-	return failed
+	seen := f.seen
+	f.seen = nil
+	return seen
 }
 
 func (f *failureLog) endLine() {
-	name, detail := parseFailure(string(f.line))
+	name, s := parseSymptom(string(f.line))
 	f.line = f.line[:0]
-	if name == "" || f.failed[name] != "" || len(f.failed) == maxFailures {
+	if name == "" || f.seen[name] == 0 && len(f.seen) == maxFailures {
 		return
 	}
-	if f.failed == nil {
-		f.failed = map[string]string{}
+	if f.seen == nil {
+		f.seen = map[string]symptoms{}
 	}
-	f.failed[name] = describeFailure(detail)
+	f.seen[name] |= s
 }
 
-// parseFailure returns the server that a log line says has failed, or "".
-func parseFailure(line string) (name, detail string) {
-	if _, rest, ok := strings.Cut(line, "required MCP servers failed to initialize: "); ok {
-		name, detail, _ = strings.Cut(rest, ": ")
-		return strings.TrimSpace(name), detail
+// parseSymptom returns the server that a log line complains of, or "".
+func parseSymptom(line string) (name string, s symptoms) {
+	if name := between(line, "required MCP servers failed to initialize: ", ": "); name != "" {
+		return name, broken
 	}
-	for _, event := range []string{"unavailable", "startup failed"} {
-		if _, rest, ok := strings.Cut(line, ": MCP server "+event+" server_name="); ok {
-			quoted, _ := strconv.QuotedPrefix(rest)
-			name, _ = strconv.Unquote(quoted)
-			return name, rest[len(quoted):]
-		}
+	if strings.Contains(line, "MCP initialize failed with a retryable error") {
+		return between(line, "start_server_task{server_name=", "}"), retried
 	}
-	return "", ""
-}
-
-// describeFailure uses none of Codex's text, which can quote URLs and headers.
-func describeFailure(detail string) string {
+	if _, name, ok := strings.Cut(line, "omitting MCP server without an exact ready client server_name="); ok {
+		return strings.TrimSpace(name), broken
+	}
+	name = cmp.Or(between(line, `MCP server unavailable server_name="`, `"`), between(line, `MCP server startup failed server_name="`, `"`))
 	switch {
-	case strings.Contains(detail, "authentication required"):
-		return "needs a sign-in (codex mcp login)"
-	case strings.Contains(detail, "still pending"):
-		// Codex says no more than this of a server that is down.
-		return "did not answer in time"
+	case strings.Contains(line, `reason="startup still pending`):
+		return name, late
+	case strings.Contains(line, `reason="authentication required`):
+		return name, signedOut
 	}
-	return "failed to start"
+	return name, broken
+}
+
+func between(text, before, after string) string {
+	_, rest, _ := strings.Cut(text, before)
+	if inner, _, ok := strings.Cut(rest, after); ok {
+		return inner
+	}
+	return ""
 }

@@ -92,10 +92,10 @@ func (l *Launch) Stderr() io.Writer { return &l.failures }
 // That function may be retried on a fresh copy.
 func (l *Launch) Finish(session string, now time.Time) (notes []string, remember func(*Memory)) {
 	on := l.request.Provider.Health
-	var failed map[string]string
+	var seen map[string]symptoms
 	if on.MCPCooldown {
-		failed = l.failures.close()
-		l.noteFailures(failed)
+		seen = l.failures.close()
+		l.noteFailures(seen)
 	}
 	if on.CheckResume {
 		l.noteNewThread(session)
@@ -107,7 +107,7 @@ func (l *Launch) Finish(session string, now time.Time) (notes []string, remember
 		}
 		for name, key := range l.optional {
 			switch {
-			case failed[name] != "":
+			case seen[name].failed():
 				m.serverFailed(key, l.request.Now, now)
 			case session != "": // without a thread, Codex never tried its servers
 				m.serverWorked(key, l.request.Memory.Servers[key])

@@ -12,8 +12,10 @@ import (
 )
 
 // mcpLogging makes Codex name the servers that fail. By default it says nothing
-// of a local one, and under an inherited RUST_LOG nothing of any.
-const mcpLogging = "codex_mcp_startup=warn,codex_mcp::rmcp_client=warn"
+// of a local one, the same of a dead one as of a slow one, and under an
+// inherited RUST_LOG nothing of any. A retry is named only by a trace-level span.
+const mcpLogging = "codex_mcp_startup=warn,codex_mcp::rmcp_client=trace,codex_mcp::connection_manager::tool_catalog=trace," +
+	"codex_rmcp_client::rmcp_client::streamable_http_retry=warn"
 
 // A server is an MCP server in Codex's config.
 type server struct {
@@ -88,12 +90,15 @@ func (l *Launch) disable(names []string) {
 	}
 }
 
-func (l *Launch) noteFailures(failed map[string]string) {
-	for _, name := range slices.Sorted(maps.Keys(failed)) {
-		then := "it stays enabled, as only optional remote servers that are not protected are disabled"
-		if l.optional[name] != "" {
-			then = "later launches leave it out until its cooldown ends"
+func (l *Launch) noteFailures(seen map[string]symptoms) {
+	for _, name := range slices.Sorted(maps.Keys(seen)) {
+		switch s := seen[name]; {
+		case s.failed() && l.optional[name] != "":
+			l.notef("MCP server %q %s; later launches leave it out until its cooldown ends", name, s)
+		case s.failed():
+			l.notef("MCP server %q %s; it stays enabled, as only optional remote servers that are not protected are disabled", name, s)
+		case s&late != 0:
+			l.notef("MCP server %q was not ready when the turn began", name)
 		}
-		l.notef("MCP server %q %s; %s", name, failed[name], then)
 	}
 }

@@ -26,9 +26,18 @@ local = {command = "false"}
 
 func unavailable(names ...string) (stderr string) {
 	for _, name := range names {
-		stderr += fmt.Sprintf("2026-12-25T12:23:05.915830Z  WARN codex_mcp_startup: MCP server unavailable server_name=%q reason=\"startup still pending; omitted from this turn\"\n", name)
+		stderr += fmt.Sprintf("2026-12-25T12:23:05.915830Z  WARN codex_mcp_startup: MCP server unavailable server_name=%q reason=\"initialization failed\"\n", name)
 	}
 	return stderr
+}
+
+func pending(name string) string {
+	return strings.Replace(unavailable(name), "initialization failed", "startup still pending; omitted from this turn", 1)
+}
+
+func retrying(name string) string {
+	return "WARN mcp.request:start_server_task{server_name=" + name + "}: codex_rmcp_client::rmcp_client::streamable_http_retry: " +
+		"streamable HTTP MCP initialize failed with a retryable error; retrying attempt=1\n"
 }
 
 func machineWithServers(t *testing.T) *machine {
@@ -42,7 +51,7 @@ func TestCooldownGrowsAndClears(t *testing.T) {
 	for _, cooldown := range []time.Duration{5 * time.Minute, 15 * time.Minute, time.Hour, time.Hour} {
 		l := m.prepare()
 		wantOverrides(t, l)
-		wantNotes(t, m.finish(l, thread, unavailable("slack")), `"slack" did not answer in time; later launches leave it out`)
+		wantNotes(t, m.finish(l, thread, unavailable("slack")), `"slack" failed to start; later launches leave it out`)
 
 		m.wait(cooldown - time.Second)
 		l = m.prepare()
@@ -70,6 +79,13 @@ func TestOnlyOptionalRemoteServersAreDisabled(t *testing.T) {
 	if stored := fmt.Sprint(m.Memory); strings.Contains(stored, "hush") {
 		t.Errorf("a token is remembered: %s", stored)
 	}
+}
+
+func TestSlowIsNotFailed(t *testing.T) {
+	m := machineWithServers(t)
+	wantNotes(t, m.launch(retrying("a.b")+pending("docs")+retrying("slack")+pending("slack")),
+		`"docs" was not ready`, `"slack" could not be reached`)
+	wantOverrides(t, m.prepare(), slackOff)
 }
 
 func TestCooldownYieldsToChanges(t *testing.T) {
@@ -157,8 +173,9 @@ func TestFailureLog(t *testing.T) {
 2026-12-25T12:23:06.223439Z  WARN codex_mcp_startup: MCP server unavailable server_name="auth" reason="authentication required; sign in to the MCP server"
 2026-12-25T12:23:07.283208Z  WARN codex_mcp::rmcp_client: failed to initialize MCP client during shutdown: MCP startup failed: no
 2026-12-25T12:23:07.283208Z  WARN codex_mcp_startup: MCP server unavailable server_name="cut off
-` + unavailable("auth", "down") + `Error: Failed to initialize session: required MCP servers failed to initialize: needed: handshaking failed`
-	want := map[string]string{"local": "failed to start", "auth": "needs a sign-in (codex mcp login)", "down": "did not answer in time", "needed": "failed to start"}
+` + unavailable("auth") + retrying("down") + pending("down") + pending("slow") + `TRACE codex_mcp::connection_manager::tool_catalog: omitting MCP server without an exact ready client server_name=hung
+Error: Failed to initialize session: required MCP servers failed to initialize: needed: handshaking failed`
+	want := map[string]symptoms{"local": broken, "auth": signedOut | broken, "down": late | retried, "slow": late, "hung": broken, "needed": broken}
 	for _, size := range []int{1, 7, len(stderr)} {
 		var log failureLog
 		_, err := io.CopyBuffer(&log, io.LimitReader(strings.NewReader(stderr), 1<<20), make([]byte, size))
@@ -175,7 +192,7 @@ func TestFailureLogIsBounded(t *testing.T) {
 		fmt.Fprint(&log, unavailable(fmt.Sprint(i)))
 	}
 	fmt.Fprint(&log, strings.Repeat("x", 1<<20))
-	if len(log.line) != maxLine || len(log.failed) != maxFailures {
-		t.Errorf("kept %d bytes and %d failures", len(log.line), len(log.failed))
+	if len(log.line) != maxLine || len(log.seen) != maxFailures {
+		t.Errorf("kept %d bytes and %d failures", len(log.line), len(log.seen))
 	}
 }
