@@ -1,0 +1,84 @@
+package mockapi
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+const (
+	agentsVariable = "WALLE_TEST_AGENTS" // the folder that holds claude, codex and gemini
+	insideVariable = "WALLE_TEST_ISOLATED"
+)
+
+// Isolate runs a top-level test again in a process that has only loopback, an empty
+// HOME, none of the user's variables, and the real CLIs on PATH. It reports whether
+// this is that process; the outer one takes the result, and should return:
+//
+//	if !mockapi.Isolate(t) {
+//		return
+//	}
+//
+// Where that cannot be done it skips the test, or fails it if CI is set.
+func Isolate(t *testing.T) (inside bool) {
+	t.Helper()
+	if os.Getenv(insideVariable) != "" {
+		if err := raiseLoopback(); err != nil {
+			t.Fatalf("cannot bring loopback up: %v", err)
+		}
+		return true
+	}
+	if os.Getenv(agentsVariable) == "" {
+		unable(t, "set "+agentsVariable+" to the folder that holds claude, codex and gemini")
+	}
+	var out bytes.Buffer
+	cmd := again(t)
+	cmd.Stdout, cmd.Stderr = &out, &out
+	if err := startIsolated(cmd); err != nil {
+		unable(t, "cannot make a network namespace: "+err.Error())
+	}
+	if err := cmd.Wait(); err != nil {
+		t.Fatalf("in the network namespace: %v\n%s", err, &out)
+	}
+	t.Logf("in the network namespace:\n%s", &out)
+	return false
+}
+
+func unable(t *testing.T, why string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+// again returns the command that runs t alone, with the subtests that were asked for.
+func again(t *testing.T) *exec.Cmd {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	agents, err := filepath.Abs(os.Getenv(agentsVariable))
+	if err != nil {
+		t.Fatal(err)
+	}
+	pattern := "^" + t.Name() + "$"
+	if _, subtests, ok := strings.Cut(flag.Lookup("test.run").Value.String(), "/"); ok {
+		pattern += "/" + subtests
+	}
+	cmd := exec.Command(self, "-test.v", "-test.run="+pattern)
+	if deadline, ok := t.Deadline(); ok {
+		cmd.Args = append(cmd.Args, "-test.timeout="+(time.Until(deadline)*9/10).String())
+	}
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return !strings.HasPrefix(v, "WALLE_TEST_") && !strings.HasPrefix(v, "CI=") && !strings.HasPrefix(v, "TMPDIR=")
+	})
+	cmd.Env = append(cmd.Env, insideVariable+"=1", "HOME="+t.TempDir(), "PATH="+agents+":"+os.Getenv("PATH"))
+	return cmd
+}
