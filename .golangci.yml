@@ -23,6 +23,11 @@ linters:
           files: ["**/cmd/internal/setup/**"]
           deny:
             - {pkg: github.com/walle/walle/cmd/internal/ops, desc: ops is above setup}
+        agent:
+          files: ["**/cmd/internal/agent/**"]
+          deny:
+            - {pkg: github.com/walle/walle/cmd/internal/ops, desc: ops is above agent}
+            - {pkg: github.com/walle/walle/cmd/internal/setup, desc: setup is above agent}
         engine:
           files: ["**/cmd/internal/engine/**"]
           deny:

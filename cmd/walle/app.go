@@ -21,6 +21,7 @@ func groups() []group {
 		{"Run", []command{tickCommand(), runCommand(), probeCommand(), enableCommand(), disableCommand(), triggerCommand(), cancelCommand()}},
 		{"Look", []command{statusCommand(), runsCommand(), logsCommand(), activityCommand(), reportCommand()}},
 		{"Recover", []command{inboxCommand(), recoveryCommand(), reconcileCommand("reconcile"), doctorCommand(), resilienceCommand()}},
+		{"Agents", []command{agentCommand(), gateCommand()}},
 	}
 }
 

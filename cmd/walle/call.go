@@ -45,9 +45,16 @@ func (c *call) folders() (recipes, state string, err error) {
 }
 
 // onSite adapts a command that works on a loaded site.
-func onSite(run func(*call, *site.Site) error) func(*call) error {
+func onSite(run func(*call, *site.Site) error) func(*call) error { return on((*call).site, run) }
+
+// onSiteOrNone is onSite for a command that needs no recipe folder.
+func onSiteOrNone(run func(*call, *site.Site) error) func(*call) error {
+	return on((*call).siteOrNone, run)
+}
+
+func on(open func(*call) (*site.Site, error), run func(*call, *site.Site) error) func(*call) error {
 	return func(c *call) error {
-		s, err := c.site()
+		s, err := open(c)
 		if err != nil {
 			return err
 		}
@@ -55,7 +62,16 @@ func onSite(run func(*call, *site.Site) error) func(*call) error {
 	}
 }
 
-func (c *call) site() (*site.Site, error) {
+func (c *call) site() (*site.Site, error) { return c.open(site.Open) }
+
+func (c *call) siteOrNone() (*site.Site, error) {
+	if c.String("recipes") != "" { // a folder that was named must be there
+		return c.site()
+	}
+	return c.open(site.OpenOrEmpty)
+}
+
+func (c *call) open(open func(recipes, state string, now clock.Clock) (*site.Site, error)) (*site.Site, error) {
 	now, err := c.clock()
 	if err != nil {
 		return nil, err
@@ -64,7 +80,7 @@ func (c *call) site() (*site.Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	return site.Open(recipes, state, now)
+	return open(recipes, state, now)
 }
 
 // show prints a result: as JSON if that was asked for, and otherwise as text.

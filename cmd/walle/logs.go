@@ -1,12 +1,17 @@
 package main
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"os"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/output"
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 )
@@ -20,8 +25,11 @@ func logsCommand() command {
 	return command{
 		name: "logs", args: "NAME|RUN", summary: "print the output of a run, or of a job's latest", json: true,
 		example: "walle logs backup.12",
-		flags:   []cli.Flag{&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "keep printing until the run ends"}},
-		run:     onSite(logs),
+		flags: []cli.Flag{
+			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "keep printing until the run ends"},
+			&cli.BoolFlag{Name: "raw", Usage: "show an agent's exact stream, secrets aside, rather than a conversation"},
+		},
+		run: onSite(logs),
 	}
 }
 
@@ -30,13 +38,27 @@ func logs(c *call, s *site.Site) error {
 	if err != nil {
 		return err
 	}
-	path := s.LogPath(r.Job, r.N)
-	if c.Bool("follow") && !c.Bool("json") {
-		return output.Follow(c.Context.Context, path, os.Stdout, func() bool {
+	var text bytes.Buffer
+	out := io.Writer(os.Stdout)
+	if c.Bool("json") {
+		out = &text
+	}
+	shown := readable(out, (r.Agent != nil || r.Status == run.Running && hasPrompts(s, r.Job)) && !c.Bool("raw"))
+	if c.Bool("follow") {
+		err = output.Follow(c.Context.Context, s.LogPath(r.Job, r.N), shown, func() bool {
 			now, err := s.Record(r.Job)
 			return err != nil || now.Live == nil || now.Live.N != r.N || keeper.IsLost(s.Ledger, now)
 		})
+	} else {
+		err = copyLog(shown, s, r)
 	}
+	if err = errors.Join(err, shown.Close()); err != nil {
+		return err
+	}
+	return show(c, logText{r.ID(), text.String()}, func(*page) {})
+}
+
+func copyLog(w io.Writer, s *site.Site, r run.Run) error {
 	text, err := view.Log(s, r)
 	if err != nil {
 		return err
@@ -44,5 +66,23 @@ func logs(c *call, s *site.Site) error {
 	if len(text) == 0 {
 		note("run %s has no output", r.ID())
 	}
-	return show(c, logText{r.ID(), string(text)}, func(p *page) { _, _ = p.Write(text) })
+	_, err = w.Write(text)
+	return err
+}
+
+// readable returns a writer that shows an agent's stream as a conversation, if asked to.
+func readable(w io.Writer, conversation bool) io.WriteCloser {
+	if conversation {
+		return provider.NewTranscript(w)
+	}
+	return unclosed{w}
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
+
+func hasPrompts(s *site.Site, name string) bool {
+	j := s.Set.Job(name)
+	return j != nil && j.Agent != nil
 }

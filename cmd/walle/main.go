@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	_ "time/tzdata" // containers often have no zone files
 
+	"github.com/walle/walle/cmd/internal/agent/worker"
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -38,7 +39,7 @@ func main() {
 	if len(args) > 0 {
 		switch args[0] {
 		case keeper.Arg:
-			os.Exit(keeper.Main(args[1:], nil))
+			os.Exit(keeper.Main(args[1:], worker.Agents{}))
 		case confine.Arg:
 			os.Exit(confine.Main(args[1:]))
 		}

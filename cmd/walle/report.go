@@ -36,6 +36,13 @@ func reportBudgets(c *call, s *site.Site) error {
 		}
 		t.write(p)
 		p.line("\nUsage is the most that any recent run took; ? is unknown.")
+		for _, pool := range v.Pools {
+			if pool.SpentUSD == nil {
+				p.line("pool %s, %s: its record cannot be read", pool.Budget, pool.Period)
+			} else {
+				p.line("pool %s, %s: $%.2f spent and $%.2f reserved of $%g", pool.Budget, pool.Period, *pool.SpentUSD, *pool.ReservedUSD, pool.CapUSD)
+			}
+		}
 	})
 }
 

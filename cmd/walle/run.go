@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -50,15 +54,23 @@ func startRun(c *call, s *site.Site, req action.Request) error {
 	if c.Bool("json") {
 		stdout = os.Stderr
 	}
+	shown := readable(stdout, hasPrompts(s, req.Name))
+	stderr := io.Writer(os.Stderr)
+	if hasPrompts(s, req.Name) {
+		stderr = shown // so that start-up warnings are folded
+	}
 	done, err := action.Run(ctx, s, req, func(r keeper.Report) {
 		if r.Queued != "" {
 			note("waiting: %s", r.Queued)
 		}
-		_, _ = stdout.Write(r.Stdout)
-		_, _ = os.Stderr.Write(r.Stderr)
+		_, _ = shown.Write(r.Stdout)
+		_, _ = stderr.Write(r.Stderr)
 	})
-	if done == nil {
+	if _ = shown.Close(); done == nil {
 		return err
+	}
+	if done.Agent != nil {
+		writeReport(view.RunOf(s.Ledger, *done))
 	}
 	if c.Bool("json") {
 		err = errors.Join(err, show(c, view.RunOf(s.Ledger, *done), nil))
@@ -69,4 +81,19 @@ func startRun(c *call, s *site.Site, req action.Request) error {
 	}
 	note("%s", summary)
 	return err
+}
+
+// writeReport says what an agent's run changed, how that was checked, and what it used.
+func writeReport(r view.Run) {
+	p := newPage(os.Stderr)
+	defer p.Flush()
+	var checks []string
+	for _, e := range r.Summary.Completion.Evidence {
+		checks = append(checks, e.Check+": "+words.Line(e.Detail, 200))
+	}
+	p.line("")
+	p.field("models", strings.Join(r.ModelsTried, ", "))
+	p.field("changes", cmp.Or(strings.Join(r.Changes, "\n"), "none in its workspace"))
+	p.field("checks", cmp.Or(strings.Join(checks, "\n"), "none"))
+	p.field("usage", r.Usage.String())
 }

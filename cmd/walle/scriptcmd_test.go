@@ -60,6 +60,9 @@ func cmdJSON(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &root))
 	for _, arg := range args {
 		at := strings.IndexAny(arg, "=~")
+		if at < 0 {
+			ts.Fatalf("%q has no = or ~; a # must be inside quotes", arg)
+		}
 		got, err := lookUp(root, arg[:at])
 		ts.Check(err)
 		want := arg[at+1:]

@@ -49,7 +49,7 @@ func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now 
 		c.index.world, c.fallback = world, &c.Set.Settings
 		l.AddSpawns(c.Set, func(string) bool { return true })
 	}
-	if records == 0 || records != c.index.records {
+	if records == 0 || records != c.index.records || !c.sampleStands(now) {
 		if c.Trouble = c.matchRecords(l.Store); c.Trouble != nil {
 			records = 0
 		}
@@ -66,6 +66,20 @@ func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now 
 func worldKey(l *ledger.Ledger, dir string) string {
 	self, _ := os.Executable()
 	return fmt.Sprint(dir, l.Host, os.Getenv("TZ"), os.Getenv("HOME"), state.Stamp(self), state.Stamp("/etc/localtime"))
+}
+
+// sampleStands looks for a record that was damaged or edited in place, which its
+// folder's revision does not show. It checks up to a thousand, in rotation by the minute.
+func (c *Catalog) sampleStands(now time.Time) bool {
+	const sample = 1000
+	jobs := c.index.jobs
+	turns := (len(jobs) + sample - 1) / sample
+	for i := int(now.Unix()/60) % max(turns, 1); i < len(jobs) && i >= 0; i += turns {
+		if e := jobs[i]; e.record != 0 && c.ledger.Revision(e.name) != e.record {
+			return false
+		}
+	}
+	return true
 }
 
 // matchRecords wakes the jobs whose record has appeared, changed or gone.

@@ -69,6 +69,7 @@ func TestWhichScriptsACommandRuns(t *testing.T) {
 		{`if ./a.sh; then echo "$(./b.sh)"; fi`, "a.sh,b.sh"},
 		{`bash -ec './a.sh; sh b.sh'`, "a.sh,b.sh"},
 		{`cd sub && ./c.sh`, "sub/c.sh"},
+		{`(cd sub && ./c.sh); ./a.sh`, "a.sh,sub/c.sh"},
 		{`cd "$(dirname x)" && ./a.sh`, ""},
 		{`timeout 5 nice -n 3 ./a.sh`, "a.sh"},
 		{`flock data.txt env X=1 python3 job.py`, "job.py"},

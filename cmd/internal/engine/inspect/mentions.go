@@ -65,15 +65,28 @@ func (s *scan) script(text string) {
 		s.call(strings.Fields(text))
 		return
 	}
-	for node := range syntax.Preorder(tree) {
-		if call, ok := node.(*syntax.CallExpr); ok {
+	s.apart(tree)
+}
+
+// apart scans what runs in a shell of its own, where a cd goes no further.
+func (s *scan) apart(root syntax.Node) {
+	defer func(dir string) { s.dir = dir }(s.dir)
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Subshell, *syntax.CmdSubst:
+			if node != root {
+				s.apart(node)
+				return false
+			}
+		case *syntax.CallExpr:
 			var args []string
-			for _, word := range call.Args {
+			for _, word := range node.Args {
 				args = append(args, s.word(word))
 			}
 			s.call(args)
 		}
-	}
+		return true
+	})
 }
 
 func (s *scan) call(args []string) {

@@ -54,9 +54,12 @@ func (s *Stage) Env() []string { return slices.Clone(s.x.sh.base.Env) }
 func (s *Stage) Setenv(name, value string) { s.x.sh.setenv(name, value) }
 
 // Exec runs one of the run's processes, confined and logged like any other, but
-// able to write in writable too. c's own writers get its output unmasked.
+// able to write in writable too, and if the job only plans, nowhere else. c's own writers get its output unmasked.
 func (s *Stage) Exec(ctx context.Context, c proc.Command, writable []string) (proc.Result, error) {
 	sh := *s.x.sh
+	if s.Order.Job.Agent.Plan {
+		sh.roots = []string{sh.temp}
+	}
 	sh.roots, sh.waiting = slices.Concat(sh.roots, writable), nil
 	stdout, stderr := newLines(sh.stdout), newLines(sh.stderr)
 	defer stdout.flush()

@@ -68,6 +68,11 @@ func (l *Ledger) names(folder string) ([]string, error) {
 	return names, err
 }
 
+// Revision returns the revision of a job's record, as a listing of JobsFolder has it.
+func (l *Ledger) Revision(name string) state.Revision {
+	return state.Stamp(l.path(jobKey(name) + ".json"))
+}
+
 // Record reads a job's record as stored.
 func (l *Ledger) Record(name string) (job.Record, error) {
 	return state.Get[job.Record](l.Store, jobKey(name))

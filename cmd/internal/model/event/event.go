@@ -54,6 +54,7 @@ const (
 	Reviewed     Type = "reviewed"
 	Reconciled   Type = "reconciled"
 	Restored     Type = "restored"
+	Dropped      Type = "dropped"
 	Charged      Type = "charged"
 	LateResult   Type = "late_result"
 )

@@ -58,7 +58,8 @@ func (r *Record) observeSwitch(j *spec.Job, now time.Time) {
 	off := r.Disabled || !j.Enabled || j.Deprecated != ""
 	switch {
 	case off && !r.Off:
-		r.Triggers.Pending, r.Again, r.Obstacle, r.Unready, r.Checked = nil, nil, nil, "", ""
+		r.dropPending("it was switched off", now)
+		r.Again, r.Obstacle, r.Unready, r.Checked = nil, nil, "", ""
 		r.QueuedAt, r.Slots.Owed, r.Triggers.Watch = time.Time{}, false, Watch{}
 	case !off && r.Off:
 		r.ActiveAt = time.Time{}
@@ -111,7 +112,8 @@ func (r *Record) vanish(now time.Time) {
 	if !r.MissingAt.IsZero() {
 		return
 	}
-	r.MissingAt, r.Recipe, r.Triggers.Pending = now, "", nil
+	r.MissingAt, r.Recipe = now, ""
+	r.dropPending("its recipe is gone", now)
 	o := event.Owner{Job: r.Name}
 	if r.NeverWorked() {
 		r.Set(o, nil, now)

@@ -12,8 +12,7 @@ import (
 // Park drops an event whose data cannot be read, and puts that in the inbox. Its
 // id is forgotten, so that it can be sent again.
 func (r *Record) Park(t run.Trigger, cause string, now time.Time) {
-	r.Triggers.take(t.ID)
-	r.Triggers.Seen = slices.DeleteFunc(r.Triggers.Seen, func(seen string) bool { return seen == Digest(t.ID) })
+	r.Triggers.forget(t)
 	if r.Again != nil && r.Again.Trigger != nil && r.Again.Trigger.ID == t.ID {
 		r.Again = nil
 	}
@@ -29,4 +28,20 @@ func (r *Record) NextTrigger(j *spec.Job, now time.Time) *run.Trigger {
 		return nil
 	}
 	return r.work(j, now).Work.Trigger
+}
+
+// dropPending drops the events that wait, leaving a trace of each from outside.
+// Their ids are forgotten too.
+func (r *Record) dropPending(because string, now time.Time) {
+	for _, t := range slices.Clone(r.Triggers.Pending) {
+		if r.Triggers.take(t.ID); t.Source != run.After {
+			r.Triggers.forget(t)
+			r.Note(event.Dropped, "", "event "+t.ID+" was dropped, because "+because, now)
+		}
+	}
+}
+
+func (t *Triggers) forget(e run.Trigger) {
+	t.take(e.ID)
+	t.Seen = slices.DeleteFunc(t.Seen, func(seen string) bool { return seen == Digest(e.ID) })
 }

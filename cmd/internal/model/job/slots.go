@@ -117,6 +117,13 @@ func (c calendar) due(floor, now time.Time) (time.Time, bool) {
 	}
 	at := now.Add(-c.offset())
 	last, coming := c.schedule.Prev(at), c.schedule.Prev(at.Add(c.early()))
+	// A slot that its jitter puts just after one tick must not be passed over by the next.
+	if past := c.Offset % time.Minute; past > 0 && past < unevenness && c.schedule.Every() == 0 {
+		following := c.schedule.Next(c.Through)
+		if current, _ := c.age(following, now); current && following.Before(last) && open(following) {
+			return following, true
+		}
+	}
 	if current, _ := c.age(last, now); current && open(last) {
 		return last, true
 	}

@@ -98,6 +98,7 @@ func Examine(ctx context.Context, s *site.Site, version string, probe bool) Repo
 		{"ticks", e.ticks}, {"version", e.sameVersion}, {"path", e.samePath}, {"recipes", e.recipes},
 		{"overdue", e.overdue}, {"failing", e.failing}, {"exhausted", e.exhausted}, {"needs_setup", e.needsSetup},
 		{"credentials", e.credentials}, {"lost_runs", e.lostRuns}, {"recovery", e.recovery}, {"inbox", e.inbox},
+		{"providers", func() Check { return e.inspectProviders(ctx, probe) }}, {"routes", e.routes},
 		{"channels", e.channels}, {"outbox", e.outbox}, {"dead_letters", e.deadLetters},
 		{"moved_state", e.movedState}, {"disk", e.disk}, {"quarantine", e.quarantine}, {"invariants", e.invariants},
 	} {

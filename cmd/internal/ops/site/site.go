@@ -91,6 +91,14 @@ func Open(recipes, state string, c clock.Clock) (*Site, error) {
 	return &Site{l, set}, nil
 }
 
+// OpenOrEmpty is Open, but takes a recipe folder that does not exist as empty.
+func OpenOrEmpty(recipes, state string, c clock.Clock) (*Site, error) {
+	if _, err := os.Stat(recipes); errors.Is(err, fs.ErrNotExist) {
+		return &Site{ledger.Open(state, c), spec.Empty(recipes)}, nil
+	}
+	return Open(recipes, state, c)
+}
+
 // NoRecipes adds the next step to the error of a recipe folder that cannot be read.
 func NoRecipes(err error) error {
 	return Usagef("%w\n  hint: run `walle init` to make one, or name yours with --recipes", err)

@@ -55,6 +55,9 @@ func notes(j *spec.Job) []string {
 	default:
 		notes = append(notes, "Its write_roots are "+notEnforced+": "+why+".")
 	}
+	if routes := Unpriced(j); len(routes) > 0 {
+		notes = append(notes, "Its max_cost_usd cannot be enforced where the cost is unknown ("+strings.Join(routes, ", ")+"): give the Provider `prices`.")
+	}
 	if len(j.Permissions.Network) > 0 {
 		notes = append(notes, "Its network list is "+notEnforced+".")
 	}
@@ -77,7 +80,7 @@ type Permissions struct {
 // A Grant is one job's authority over one target.
 type Grant struct {
 	Job         string `json:"job"`
-	Surface     string `json:"surface"` // write, network or trigger
+	Surface     string `json:"surface"` // write, tool, network or trigger
 	Target      string `json:"target"`
 	Enforcement string `json:"enforcement"`
 	Acceptance  string `json:"acceptance"` // accepted, unaccepted or not required
@@ -110,6 +113,10 @@ func PermissionsOf(s *site.Site) Permissions {
 		} else {
 			grant("write", confined, append(slices.Clone(roots), workspaceTarget(j))...)
 		}
+		if j.Agent != nil && j.Permissions.Tools == nil {
+			grant("tool", "unconfined", "any")
+		}
+		grant("tool", "enforced", j.Permissions.Tools...)
 		grant("network", notEnforced, j.Permissions.Network...)
 		if j.Trigger != nil && j.Trigger.Webhook != nil {
 			grant("trigger", "enforced", "webhook")

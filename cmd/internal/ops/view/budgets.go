@@ -1,12 +1,27 @@
 package view
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/spec"
 )
 
 // Budgets is each budgeted job's limits beside its usage.
 type Budgets struct {
 	Budgets []Budget `json:"budgets"`
+	Pools   []Pool   `json:"pools"`
+}
+
+// A Pool is what the jobs that name a Budget have spent of one day's or month's cap.
+type Pool struct {
+	Budget      string   `json:"budget"`
+	Period      string   `json:"period"`
+	CapUSD      float64  `json:"cap_usd"`
+	SpentUSD    *float64 `json:"spent_usd"`
+	ReservedUSD *float64 `json:"reserved_usd"`
 }
 
 // A Budget is one job's ceilings, and how near it has come to them.
@@ -37,7 +52,7 @@ type Used struct {
 
 // BudgetsOf returns the budget of every valid job that has one.
 func BudgetsOf(s *site.Site) Budgets {
-	v := Budgets{Budgets: []Budget{}}
+	v := Budgets{Budgets: []Budget{}, Pools: []Pool{}}
 	for _, j := range s.Set.Jobs {
 		b := j.Budget
 		if len(j.Problems) > 0 || b == nil {
@@ -47,11 +62,39 @@ func BudgetsOf(s *site.Site) Budgets {
 		used := Used{RunsToday: r.StartsToday(s.Clock.Now())}
 		for _, past := range r.Latest() {
 			if took, known := past.Duration(); known {
-				used.WallS = new(max(Or(used.WallS), took.Seconds()))
+				used.WallS = most(used.WallS, new(took.Seconds()))
 			}
+			u := past.Agent.Usage()
+			used.Usage = Usage{
+				most(used.Tokens, u.Tokens), most(used.CachedTokens, u.CachedTokens), most(used.CostUSD, u.CostUSD),
+				most(used.Actions, u.Actions), most(used.Turns, u.Turns), used.Incomplete || u.Incomplete,
+			}
+		}
+		if job.Pooled(j) && !slices.ContainsFunc(v.Pools, func(p Pool) bool { return p.Budget == b.Name }) {
+			v.Pools = append(v.Pools, poolsOf(s, *b)...)
 		}
 		limits := Limits{j.Timeout.Seconds(), b.MaxModelTokens, b.MaxCostUSD, b.MaxActions, b.MaxRunsPerDay, b.MaxRetries, b.MaxTurns}
 		v.Budgets = append(v.Budgets, Budget{j.Name, Maybe(b.Name), limits, used})
 	}
 	return v
+}
+
+func poolsOf(s *site.Site, b spec.Budget) (all []Pool) {
+	pool, err := s.Pool(b)
+	for _, period := range pool.Periods(s.Today(s.Set.Settings)) {
+		p := Pool{Budget: b.Name, Period: period.Name, CapUSD: period.Cap}
+		if err == nil {
+			p.SpentUSD, p.ReservedUSD = &period.Spent, &period.Reserved
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+// most returns the greater of what is known.
+func most[N cmp.Ordered](a, b *N) *N {
+	if a == nil || b != nil && *b > *a {
+		return b
+	}
+	return a
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -49,6 +50,9 @@ func completion(r run.Run, review *Review) Completion {
 		c.NextAction = Maybe("walle recovery show " + r.ID())
 	case r.Status == run.Failed || r.Status == run.NeedsSetup:
 		c.NextAction = Maybe("walle logs " + r.ID())
+	}
+	if changes := Or(r.Agent).Changes; len(changes) > 0 && r.Status == run.Succeeded {
+		c.Summary += "; it " + words.Line(strings.Join(changes, ", "), 300)
 	}
 	return c
 }

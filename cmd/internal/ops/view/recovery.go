@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -79,6 +80,12 @@ func (v *Incident) know(s *site.Site, r run.Run) {
 	for i, p := range r.Completed() {
 		v.Known = append(v.Known, run.PhaseName(p.Name, i)+" was "+phaseStatus(p))
 	}
+	if r.Agent != nil {
+		v.Known = append(v.Known, "it tried "+strings.Join(r.Agent.Tried(), ", ")+", and used "+v.Usage.String())
+		for _, change := range r.Agent.Changes {
+			v.Known = append(v.Known, "in its workspace, it "+change)
+		}
+	}
 	for _, e := range r.Evidence() {
 		v.Known = append(v.Known, fmt.Sprintf("proof %s: %s", e.Check, e.Detail))
 	}
@@ -93,9 +100,10 @@ func (v *Incident) know(s *site.Site, r run.Run) {
 // doubt names the command whose effects are in question, if one was in progress.
 func (v *Incident) doubt(r run.Run) {
 	i := len(r.Completed())
-	command, single := v.Spec["run"]
+	command := v.Spec["run"] + v.Spec["prompt"]
+	single := command != ""
 	if !single {
-		command = v.Spec[fmt.Sprintf("phase %d run", i+1)]
+		command = v.Spec[fmt.Sprintf("phase %d run", i+1)] + v.Spec[fmt.Sprintf("phase %d prompt", i+1)]
 	}
 	if !r.InPhase() && (r.Stop != run.Lost || !single && command != "") {
 		v.Known = append(v.Known, "no phase was in progress, so it is safe to go on with: walle run "+r.Job+" --from "+v.ID)

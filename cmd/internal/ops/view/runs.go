@@ -41,6 +41,9 @@ type Run struct {
 	Workspace   *string    `json:"workspace"`
 	Phases      []Phase    `json:"phases"`
 	ModelsTried []string   `json:"models_tried"`
+	Attempts    []Attempt  `json:"attempts"`
+	Answer      *string    `json:"answer"`  // the model's last words
+	Changes     []string   `json:"changes"` // to its workspace, for a run with prompts
 	Usage       Usage      `json:"usage"`
 	Review      *Review    `json:"review"`
 	Summary     Summary    `json:"summary"`
@@ -59,6 +62,24 @@ type Usage struct {
 	CostUSD      *float64 `json:"cost_usd"`
 	Actions      *int     `json:"actions"`
 	Turns        *int     `json:"turns"`
+	Incomplete   bool     `json:"incomplete"` // it may have used more than this
+}
+
+// String gives the figures, with ? for those that are unknown.
+func (u Usage) String() string {
+	text := fmt.Sprintf("%s tokens (and %s cached), $%s, %s actions, %s turns",
+		figure("%d", u.Tokens), figure("%d", u.CachedTokens), figure("%.4f", u.CostUSD), figure("%d", u.Actions), figure("%d", u.Turns))
+	if u.Incomplete {
+		return "at least " + text
+	}
+	return text
+}
+
+func figure[N int | int64 | float64](format string, n *N) string {
+	if n == nil {
+		return "?"
+	}
+	return fmt.Sprintf(format, *n)
 }
 
 // A Review is a person's word on a run.
@@ -129,7 +150,8 @@ func RunOf(l *ledger.Ledger, r run.Run) Run {
 		ID: r.ID(), Job: r.Job, Slot: Time{r.Slot}, MissedSlots: r.Missed, Reason: r.Reason, Status: r.Status,
 		StopReason: Maybe(r.Stop), ExitCode: r.ExitCode, Error: Maybe(r.Error), StartedAt: Time{r.StartedAt},
 		FinishedAt: Time{r.FinishedAt}, KeeperPID: r.Keeper.PID, Workspace: Maybe(r.Workspace),
-		Phases: []Phase{}, ModelsTried: []string{},
+		Phases: []Phase{}, ModelsTried: r.Agent.Tried(), Attempts: attemptsOf(r.Agent), Usage: Usage(r.Agent.Usage()),
+		Answer: Maybe(Or(r.Agent).Answer), Changes: List(Or(r.Agent).Changes),
 	}
 	if r.Trigger != nil {
 		v.Event = &r.Trigger.ID

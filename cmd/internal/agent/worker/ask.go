@@ -1,0 +1,92 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/walle/walle/cmd/internal/agent/provider"
+	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/channel"
+	"github.com/walle/walle/cmd/internal/engine/environ"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/budget"
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state"
+)
+
+// An Answer is what came of a question. A failure may have one too.
+type Answer struct {
+	run.Agent
+	Route string // that answered
+	Steps route.Steps
+}
+
+// Ask puts the prompt of a one-phase job through its chain, with no tools and under
+// its budget. It leaves no run behind, but shares the circuits and the pool.
+func Ask(ctx context.Context, l *ledger.Ledger, settings spec.Settings, j *spec.Job) (a Answer, err error) {
+	temp, err := os.MkdirTemp("", "walle-ask-")
+	if err != nil {
+		return a, err
+	}
+	defer os.RemoveAll(temp)
+	settle, err := reserve(l, settings, *j.Budget)
+	if err != nil {
+		return a, err
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, j.Timeout, fmt.Errorf("timed out: max_wall_s is %g", j.Timeout.Seconds()))
+	defer stop()
+
+	env, _ := environ.Of(j) // a provider that lacks its key says so
+	masker := env.Masker(j, channel.LoadEnv(settings).Secrets()...)
+	a.Steps, err = route.Walk(ctx, l, "a question", route.Chain(j.Agent), func(ctx context.Context, r spec.Route, _ func()) route.Try {
+		result, notes := Launch(ctx, l, settings, provider.Request{
+			Route: r, Prompt: j.Phases[0].Prompt, Dir: temp, Temp: temp, Env: ProviderEnv(env, settings), Question: true, Exec: proc.Run,
+		})
+		t := route.Try{Class: result.Class, Error: masker.String(result.Error), RetryAfter: result.RetryAfter}
+		a.Attempts = append(a.Attempts, run.Attempt{Route: r.String(), Ended: true, Class: t.Class, Error: t.Error, Usage: result.Usage, Notes: notes})
+		if t.Class == "" {
+			a.Route, a.Answer = r.String(), masker.String(result.Text)
+		}
+		ceiling, _ := budget.Crossed(*j.Budget, a.Usage())
+		t.Final = ceiling != ""
+		return t
+	})
+	err = errors.Join(err, settle(a.Attempts), context.Cause(ctx))
+	if _, why := budget.Crossed(*j.Budget, a.Usage()); why != "" {
+		return a, errors.Join(errors.New("over budget: "+why), err)
+	} else if a.Route == "" {
+		return a, errors.Join(errors.New("no model answered:\n"+a.Steps.String()), err)
+	}
+	return a, err
+}
+
+// reserve takes a question's share of a pool, if its budget has one. The lease
+// shows that the reservation's owner is alive.
+func reserve(l *ledger.Ledger, settings spec.Settings, b spec.Budget) (settle func([]run.Attempt) error, err error) {
+	if b.Pool == (spec.Pool{}) {
+		return func([]run.Attempt) error { return nil }, nil
+	}
+	for seat := 0; ; seat++ {
+		name := fmt.Sprint("@ask-", seat)
+		lease, err := l.Store.Hold(ledger.JobLease(name))
+		if errors.Is(err, state.ErrHeld) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		id := run.ID(name, os.Getpid())
+		if refusal, err := l.Reserve(b, id, l.Today(settings)); err != nil || refusal != "" {
+			return nil, errors.Join(err, lease.Release(), errors.New("over budget: "+refusal))
+		}
+		return func(attempts []run.Attempt) error {
+			defer lease.Release()
+			usd, complete := run.Cost(attempts)
+			return l.Charge(id, event.Charge{Pool: b.Name, USD: usd, Complete: complete})
+		}, nil
+	}
+}

@@ -1,0 +1,85 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+
+	health "github.com/walle/walle/cmd/internal/agent/launch"
+	"github.com/walle/walle/cmd/internal/agent/provider"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state"
+)
+
+// Launch makes one launch, with what its provider needs around it, and returns
+// notes on what that was. A conversation that cannot be resumed starts afresh.
+func Launch(ctx context.Context, l *ledger.Ledger, settings spec.Settings, r provider.Request) (provider.Result, []string) {
+	result, notes := launchHealthily(ctx, l, settings, r)
+	if !result.ResumeFailed {
+		return result, notes
+	}
+	notes = append(notes, "conversation "+r.Resume+" could not be resumed, so a new one was started")
+	r.Resume, r.Resumed = "", provider.Request{}.Resumed
+	result, more := launchHealthily(ctx, l, settings, r)
+	return result, append(notes, more...)
+}
+
+func launchHealthily(ctx context.Context, l *ledger.Ledger, settings spec.Settings, r provider.Request) (provider.Result, []string) {
+	p := r.Route.Provider
+	if p.Type != spec.CodexCLI {
+		return provider.Run(ctx, r), nil
+	}
+	for name, value := range p.Env {
+		r.Env = append(slices.Clip(r.Env), name+"="+value)
+	}
+	key := "launches/" + p.Name
+	memory, readErr := state.Get[health.Memory](l.Store, key)
+	prepared := health.Prepare(ctx, health.Request{
+		Provider: p, Env: r.Env, Dir: r.Dir, Resume: r.Resume, Protected: settings.ProtectedMCP, Memory: memory, Now: l.Clock.Now(), Exec: proc.Run,
+	})
+	exec := r.Exec
+	r.Env, r.Args = prepared.Env, prepared.Args
+	r.Exec = func(ctx context.Context, c proc.Command) (proc.Result, error) {
+		c.Stderr = io.MultiWriter(c.Stderr, prepared.Stderr())
+		return exec(ctx, c)
+	}
+	result := provider.Run(ctx, r)
+	notes, remember := prepared.Finish(result.Session, l.Clock.Now())
+	err := ledger.Update(l, key, func(m *health.Memory, _ bool) error {
+		remember(m)
+		return nil
+	})
+	if !errors.Is(readErr, fs.ErrNotExist) {
+		err = errors.Join(readErr, err)
+	}
+	if err != nil {
+		notes = append(notes, "launch health was not remembered: "+err.Error())
+	}
+	return result, notes
+}
+
+// ProviderEnv adds the Settings' env_file to env, less what is there for the
+// channels: an agent needs its key, but has no business with the pager.
+func ProviderEnv(env []string, s spec.Settings) []string {
+	if s.EnvFile == "" {
+		return env
+	}
+	vars, _ := spec.ReadEnvFile(s.EnvFile) // a provider that lacks its key says so
+	delete(vars, s.Heartbeat.URLEnv)
+	for _, c := range s.Channels {
+		if delete(vars, c.URLEnv); c.Webhook != nil {
+			delete(vars, c.Webhook.URLEnv)
+			delete(vars, c.Webhook.SecretEnv)
+		}
+	}
+	var added []string
+	for name, value := range vars {
+		added = append(added, name+"="+value)
+	}
+	slices.Sort(added)
+	return append(added, env...) // the job's own come later, and so win
+}

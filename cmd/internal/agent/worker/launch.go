@@ -1,0 +1,160 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/agent/provider"
+	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/budget"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/live"
+)
+
+const (
+	// lastWords is how long a launch that has crossed a ceiling gets to report its
+	// result and its true usage. No tool call is allowed meanwhile.
+	lastWords = 3 * time.Second
+	maxAnswer = 2000
+)
+
+// A launch is the attempt in progress. The worker's mu guards all but heard.
+type launch struct {
+	phase   *phase
+	end     context.CancelCauseFunc
+	heard   atomic.Pointer[time.Time] // when it last showed life
+	actions int
+	unsaved bool
+
+	ceiling   run.Stop
+	why       string
+	crossedAt time.Time
+}
+
+// A stalled is why a silent launch was ended.
+type stalled struct{ after time.Duration }
+
+func (s stalled) Error() string { return "stalled: it was silent for " + words.Duration(s.after) }
+
+// Write takes any output as a sign of life.
+func (l *launch) Write(p []byte) (int, error) {
+	l.heard.Store(new(time.Now()))
+	return len(p), nil
+}
+
+func (l *launch) watch(status live.Status, stallAfter time.Duration) {
+	switch {
+	case status.Cancelled:
+		l.cross(run.Stopped, errCancelled.Error())
+		l.end(errCancelled)
+	case l.ceiling != "" && time.Since(l.crossedAt) >= lastWords:
+		l.end(errors.New(l.why))
+	case status.Paused:
+		_, _ = l.Write(nil)
+	case time.Since(*l.heard.Load()) >= stallAfter:
+		l.end(stalled{stallAfter})
+	}
+}
+
+func (l *launch) cross(stop run.Stop, why string) {
+	if l.ceiling == "" && stop != "" {
+		l.ceiling, l.why, l.crossedAt = stop, why, time.Now()
+	}
+}
+
+// attempt launches a model once, going on with an earlier attempt's conversation if it has one.
+func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlier run.Attempt, answered func()) route.Try {
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	l := &launch{phase: p, end: end}
+	if err := p.begin(l, r); err != nil {
+		return route.Try{Class: run.TaskFailed, Error: "not started, because that could not be recorded: " + err.Error(), Final: true}
+	}
+	request := provider.Request{
+		Route: r, Prompt: prompt, Dir: p.Dir, Temp: p.Temp, Env: ProviderEnv(p.Env(), p.Order.Settings),
+		Resume: earlier.Session, Resumed: earlier.SessionUsage, Tools: p.job.Permissions.Tools, Plan: p.job.Agent.Plan, Hook: p.hook(),
+		Seen: func(seen provider.Progress) {
+			if p.seen(l, seen); seen.Usage.Turns != nil && *seen.Usage.Turns > 0 {
+				answered()
+			}
+		},
+	}
+	writable := provider.Writable(r.Provider, request.Env)
+	request.Exec = func(ctx context.Context, c proc.Command) (proc.Result, error) {
+		c.Stdout, c.Stderr = also(c.Stdout, l), also(c.Stderr, l)
+		return p.Exec(ctx, c, writable)
+	}
+	result, notes := Launch(ctx, p.Ledger, p.Order.Settings, request)
+	if r.Provider.Type == spec.AnthropicAPI || r.Provider.Type == spec.OpenAIAPI {
+		p.Say(result.Text)
+	}
+	if silence, ok := errors.AsType[stalled](context.Cause(ctx)); ok && result.Class != "" {
+		result.Class, result.Error = run.WorkerDied, silence.Error()
+	}
+	if result.Session != earlier.Session {
+		earlier = run.Attempt{}
+	}
+	return p.finish(l, r, result, earlier, notes)
+}
+
+func also(w io.Writer, l *launch) io.Writer {
+	if w == nil {
+		return l
+	}
+	return io.MultiWriter(w, l)
+}
+
+// begin makes an attempt durable before it starts.
+func (p *phase) begin(l *launch, r spec.Route) error {
+	_, _ = l.Write(nil)
+	return p.update(func(a *run.Agent) {
+		// Until it ends, nothing can be known of what an opaque route did.
+		a.Attempts = append(a.Attempts, run.Attempt{Phase: p.index, Route: r.String(), StartedAt: p.Ledger.Clock.Now(), Acted: opaque(r)})
+		p.launch = l
+	})
+}
+
+// seen meters a launch as it goes.
+func (p *phase) seen(l *launch, seen provider.Progress) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.meter(l, seen)
+}
+
+// meter takes in a launch's progress. The caller holds mu.
+func (p *phase) meter(l *launch, seen provider.Progress) {
+	a := &p.agent.Attempts[len(p.agent.Attempts)-1]
+	a.Session, a.Usage, l.unsaved = seen.Session, seen.Usage, true
+	if l.actions > 0 || !a.Acted {
+		a.Usage.Actions = new(l.actions)
+	}
+	if seen.Text != "" {
+		p.agent.Answer = words.Cut(p.Masker.String(seen.Text), maxAnswer)
+	}
+	l.cross(budget.Crossed(*p.job.Budget, p.used()))
+}
+
+func (p *phase) finish(l *launch, r spec.Route, result provider.Result, earlier run.Attempt, notes []string) (t route.Try) {
+	_ = p.update(func(agent *run.Agent) { // the result carries it in any case
+		p.meter(l, result.Progress)
+		t = route.Try{Class: result.Class, Error: words.Cut(p.Masker.String(result.Error), 1000), RetryAfter: result.RetryAfter}
+		if l.ceiling != "" {
+			t, p.ceiling = route.Try{Class: run.TaskFailed, Error: l.why, Final: true}, l.ceiling
+		}
+		a := &agent.Attempts[len(agent.Attempts)-1]
+		a.Ended, a.Class, a.Error, a.SessionUsage = true, t.Class, t.Error, earlier.SessionUsage.Plus(a.Usage)
+		refused := t.Class.OfRoute() && (a.Usage.Tokens == nil || *a.Usage.Tokens == 0)
+		a.Acted = l.actions > 0 || opaque(r) && !refused
+		for _, note := range notes {
+			a.Notes = append(a.Notes, p.Masker.String(note))
+		}
+		p.launch = nil
+	})
+	return t
+}

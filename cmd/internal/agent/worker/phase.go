@@ -1,0 +1,139 @@
+package worker
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/live"
+)
+
+// A phase is one prompt on its way along the chain.
+type phase struct {
+	*worker
+	index int
+	prove func() string
+
+	steer   []string // what people have said since the phase began
+	ceiling run.Stop // set once a ceiling or a person has ended it
+}
+
+// Prompt tries each model that has not already had its go at the phase.
+func (w *worker) Prompt(ctx context.Context, index int, prove func() string) (run.Stop, string) {
+	p := &phase{worker: w, index: index, prove: prove}
+	routes := slices.DeleteFunc(slices.Clone(route.Chain(w.job.Agent)), p.spent)
+	if len(routes) == 0 {
+		return run.RoutesExhausted, "every model has been tried: " + strings.Join(w.agent.Tried(), ", ")
+	}
+	steps, err := route.Walk(ctx, w.Ledger, "run "+w.Live.ID(), routes, p.try)
+	if err != nil {
+		w.Say("walle could not record a route's health: " + err.Error())
+	}
+	stop, verdict, message := p.judge(steps)
+	if verdict != "" {
+		_ = w.update(func(a *run.Agent) { a.Verdict = verdict }) // the result carries it in any case
+	}
+	return stop, message
+}
+
+// spent reports whether a run that this one took over died or failed its proof on
+// a route. If that is the only route, it is the keeper that died and not the model.
+func (p *phase) spent(r spec.Route) bool {
+	return slices.ContainsFunc(p.agent.Earlier, func(a run.Attempt) bool {
+		died := !a.Ended && p.hasUntried()
+		return a.Phase == p.index && a.Route == r.String() && (died || a.Class == run.WorkerDied || a.Class == run.Unproven)
+	})
+}
+
+func (p *phase) hasUntried() bool {
+	return slices.ContainsFunc(route.Chain(p.job.Agent), func(r spec.Route) bool {
+		return !slices.ContainsFunc(p.agent.Earlier, func(a run.Attempt) bool { return a.Phase == p.index && a.Route == r.String() })
+	})
+}
+
+// try gives the phase to one model, then any follow-ups, and then checks the proof.
+func (p *phase) try(ctx context.Context, r spec.Route, answered func()) route.Try {
+	steer, _ := p.session.Take(live.Steer) // if it cannot be taken now, the next tool call takes it
+	p.steer = append(p.steer, steer...)
+	t := p.attempt(ctx, r, p.brief(), p.previous(r, p.job.Agent.Continued), answered)
+	for t.Class == "" {
+		more, _ := p.session.Take(live.FollowUp)
+		if len(more) == 0 {
+			break
+		}
+		p.steer = append(p.steer, more...)
+		if last := p.previous(r, false); last.Session != "" {
+			t = p.attempt(ctx, r, strings.Join(more, "\n\n"), last, answered)
+		} else {
+			t = p.attempt(ctx, r, p.brief(), last, answered)
+		}
+	}
+	if t.Class == "" {
+		if missing := p.prove(); missing != "" {
+			t = route.Try{Class: run.Unproven, Error: missing}
+			_ = p.update(func(a *run.Agent) {
+				last := &a.Attempts[len(a.Attempts)-1]
+				last.Class, last.Error, last.Acted = t.Class, t.Error, last.Acted || opaque(r)
+			})
+		}
+	}
+	t.Final = t.Final || t.Class != "" && p.mustNotRepeat()
+	return t
+}
+
+// opaque reports whether a route's tool calls go unseen, so that it may have acted.
+func opaque(r spec.Route) bool { return r.Provider.Type == spec.CommandProvider }
+
+func (p *phase) mustNotRepeat() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.job.Phases[p.index].IfInterrupted != spec.Rerun && p.agent.Acted(p.index)
+}
+
+// previous returns the attempt whose conversation to go on with: the job's latest on
+// this route if it continues, and otherwise this phase's if that just succeeded.
+func (p *phase) previous(r spec.Route, continued bool) run.Attempt {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var attempts []run.Attempt
+	for _, past := range p.Before.Recent {
+		if continued && past.Agent != nil {
+			attempts = append(attempts, past.Agent.Attempts...)
+		}
+	}
+	for _, a := range slices.Backward(append(attempts, p.agent.Attempts...)) {
+		if a.Route == r.String() && a.Session != "" && !a.Class.OfRoute() && (continued || a.Phase == p.index && a.Class == "") {
+			return a
+		}
+	}
+	return run.Attempt{}
+}
+
+// judge says what a walk along the chain means for the run.
+func (p *phase) judge(steps route.Steps) (run.Stop, run.Verdict, string) {
+	last, tried := steps.Last()
+	stop := run.RoutesExhausted
+	switch {
+	case !tried:
+		return stop, run.NoRoute, "it waits for a route's next probe:\n" + steps.String()
+	case last.Class == "":
+		return run.Exited, "", ""
+	case p.ceiling != "":
+		return p.ceiling, "", last.Error
+	case last.Class == run.TaskFailed || last.Final:
+		stop = run.Exited
+	}
+	if slices.ContainsFunc(steps, func(s route.Step) bool { return s.Class == run.Unproven }) && (stop != run.Exited || last.Class == run.Unproven) {
+		stop = run.Unverified
+	}
+	switch {
+	case p.mustNotRepeat():
+		return stop, run.Uncertain, "it had used tools, so no other model takes over:\n" + steps.String()
+	case steps.NeedLogin():
+		return stop, run.NoLogin, "log in again, or renew the key:\n" + steps.String()
+	}
+	return stop, "", steps.String()
+}

@@ -1,0 +1,169 @@
+// Package worker carries out a run's prompts inside its keeper: it launches a model
+// along the job's chain, meters it, answers its tool hook, and starts the next model
+// when that is safe. The keeper, not it, owns the lease and the proofs.
+package worker
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/control"
+	"github.com/walle/walle/cmd/internal/engine/environ"
+	"github.com/walle/walle/cmd/internal/engine/keeper"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/live"
+)
+
+const (
+	beatEvery = 250 * time.Millisecond
+	// saveEvery bounds how much usage a keeper that dies can take with it.
+	saveEvery = 2 * time.Second
+)
+
+var errCancelled = errors.New("cancelled through its supervisor")
+
+// Agents is the keeper's way to models.
+type Agents struct{}
+
+// Obstacle holds a job back while every one of its routes is open, so that waiting
+// for a probe is not a failure.
+func (Agents) Obstacle(l *ledger.Ledger, j *spec.Job) *job.Obstacle {
+	steps := route.Blocked(l, route.Chain(j.Agent))
+	if steps == nil {
+		return nil
+	}
+	probe := slices.MinFunc(steps, func(a, b route.Step) int { return a.Until.Compare(b.Until) }).Until
+	return &job.Obstacle{State: job.Waiting, Detail: "no model can be tried before " + words.Time(probe) + ":\n" + steps.String()}
+}
+
+// A worker attends one run.
+type worker struct {
+	*keeper.Stage
+	job     *spec.Job
+	socket  *control.Server
+	session *live.Session
+	before  snapshot
+	stop    func()
+
+	mu     sync.Mutex
+	agent  run.Agent
+	status live.Status
+	launch *launch // the one in progress, if any
+	saved  time.Time
+	nudged bool
+}
+
+// Attend opens the run's socket and its session with the supervisor.
+func (Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
+	w := &worker{Stage: s, job: s.Order.Job, agent: s.Agent, before: look(s.Dir)}
+	err := w.redeem()
+	if err != nil {
+		return nil, err
+	}
+	if w.session, err = live.New(s.Ledger.Store).Open(s.Live.ID()); err != nil {
+		return nil, err
+	}
+	if w.socket, err = control.Listen(w.answer); err != nil {
+		return nil, errors.Join(err, w.session.Close())
+	}
+	s.Setenv(control.Var, w.socket.Path)
+	if self, err := os.Executable(); err == nil { // the prompt tells the agent to run walle
+		s.Setenv("PATH", environ.Env(s.Env()).Get("PATH")+string(filepath.ListSeparator)+filepath.Dir(self))
+	}
+
+	ctx, stop := context.WithCancel(context.Background())
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		for sleep(ctx, beatEvery) {
+			w.beat()
+		}
+	})
+	w.stop = func() {
+		stop()
+		beating.Wait()
+	}
+	return w, nil
+}
+
+// beat keeps the session alive, and is the watchdog of the launch in progress.
+func (w *worker) beat() {
+	status, err := w.session.Beat()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err == nil {
+		w.status = status
+	}
+	if l := w.launch; l != nil {
+		l.watch(w.status, w.job.Agent.StallAfter)
+		if l.unsaved && time.Since(w.saved) >= saveEvery {
+			_ = w.save() // the next tool call waits on a save of its own
+		}
+	}
+}
+
+// Proceed waits out a pause.
+func (w *worker) Proceed(ctx context.Context) error {
+	for w.beat(); ; {
+		w.mu.Lock()
+		status := w.status
+		w.mu.Unlock()
+		if status.Cancelled {
+			return errCancelled
+		}
+		if !status.Paused || !sleep(ctx, beatEvery) {
+			return nil
+		}
+	}
+}
+
+// save records the work so far. The caller holds mu.
+func (w *worker) save() error {
+	if w.saved = time.Now(); w.launch != nil {
+		w.launch.unsaved = false
+	}
+	a := w.agent
+	a.Attempts = slices.Clone(a.Attempts)
+	return w.Record(a)
+}
+
+// update changes the record of the run's work, and saves it.
+func (w *worker) update(change func(*run.Agent)) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change(&w.agent)
+	return w.save()
+}
+
+// used is all that counts toward the run's ceilings. The caller holds mu.
+func (w *worker) used() run.Usage { return run.Total(w.agent.All()).Plus(w.agent.Delegated) }
+
+// Close notes what changed in the workspace, and ends the session.
+func (w *worker) Close() {
+	w.socket.Close()
+	w.stop()
+	_ = w.update(func(a *run.Agent) { // the result carries it in any case
+		for _, change := range w.before.changes(look(w.Dir)) {
+			a.Changes = append(a.Changes, w.Masker.String(change))
+		}
+	})
+	_ = w.session.Close()
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

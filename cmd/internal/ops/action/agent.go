@@ -1,0 +1,75 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/agent/worker"
+	"github.com/walle/walle/cmd/internal/engine/environ"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/live"
+)
+
+// Spawn makes a one-off task a job of the site, ready to Run.
+func Spawn(s *site.Site, t worker.Task) (*spec.Job, error) {
+	spawn := t.Spawn()
+	j, err := spawn.Job(s.Set)
+	if err != nil {
+		return nil, site.Usagef("%w", err)
+	}
+	if err := os.MkdirAll(s.Set.Dir, 0o755); err != nil { // or no tick could watch over it
+		return nil, err
+	}
+	system, _ := s.System()
+	if s.Set, err = spec.Load(s.Set.Dir, system.Settings); err != nil {
+		return nil, err
+	}
+	if err := worker.Free(s.Ledger, s.Set, t.Name); err != nil {
+		return nil, site.Usagef("%w", err)
+	}
+	if err := s.PutSpawn(t.Name, spawn); err != nil {
+		return nil, err
+	}
+	s.AddSpawns(s.Set, func(string) bool { return true })
+	return j, step(s, ledger.About(j), func(r *job.Record, now time.Time) error {
+		r.Enable(now) // it is a new task, whatever became of the last with this label
+		return nil
+	})
+}
+
+// Ask puts a question through a chain of models, or through the default one.
+func Ask(ctx context.Context, s *site.Site, models []string, prompt string) (worker.Answer, error) {
+	t := worker.Task{Dir: os.TempDir(), Name: "ask", Models: models, Phases: []worker.TaskPhase{{Prompt: prompt}}, IfInterrupted: spec.Rerun}
+	j, err := t.Spawn().Job(s.Set)
+	if err != nil {
+		return worker.Answer{}, site.Usagef("%w", err)
+	}
+	return worker.Ask(ctx, s.Ledger, s.Set.Settings, j)
+}
+
+// Send passes a command to the worker of a live run, and returns the run's id.
+func Send(s *site.Site, nameOrID string, c live.Command) (string, error) {
+	r, _, err := s.Find(nameOrID)
+	if err != nil {
+		return "", err
+	}
+	if r.Status != run.Running {
+		return "", fmt.Errorf("run %s is not running", r.ID())
+	}
+	if j := s.Set.Job(r.Job); j != nil {
+		env, _ := environ.Of(j)
+		c.Text = env.Masker(j).String(c.Text)
+	}
+	err = live.New(s.Store).Send(r.ID(), c)
+	if errors.Is(err, live.ErrNotLive) {
+		err = fmt.Errorf("run %s has no agent at work\n  hint: `walle status %s` says how it stands", r.ID(), r.Job)
+	}
+	return r.ID(), err
+}

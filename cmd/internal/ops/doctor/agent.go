@@ -1,0 +1,70 @@
+package doctor
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/agent/provider"
+	"github.com/walle/walle/cmd/internal/agent/worker"
+	"github.com/walle/walle/cmd/internal/engine/environ"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/view"
+)
+
+// inspectProviders looks at each provider in use, in the environment of the first
+// job that uses it. Nothing is run for a job that nobody has accepted.
+func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
+	var seen, fine, broken, expiring []string
+	for _, p := range e.jobs {
+		if p.Job == nil || p.Job.Agent == nil || len(p.Job.Problems) > 0 || p.Off {
+			continue
+		}
+		env, _ := environ.Of(p.Job) // needs_setup reports a missing env_file
+		for _, r := range p.Job.Agent.Routes {
+			name := r.Provider.Name
+			if slices.Contains(seen, name) {
+				continue
+			}
+			seen = append(seen, name)
+			info := provider.Inspect(ctx, r.Provider, worker.ProviderEnv(env, e.Set.Settings), probe && p.Unaccepted == "")
+			switch at := info.LoginExpires; {
+			case info.Problem != "":
+				broken = append(broken, name+": "+strings.ReplaceAll(info.Problem, os.Getenv("PATH"), "$PATH"))
+			case !at.IsZero() && !at.After(e.now):
+				expiring = append(expiring, name+" ("+words.Relative(at, e.now)+")")
+			case !at.IsZero():
+				fine = append(fine, strings.TrimSpace(name+" "+info.Version)+" (login expires "+words.Relative(at, e.now)+")")
+			default:
+				fine = append(fine, strings.TrimSpace(name+" "+info.Version))
+			}
+		}
+	}
+	switch {
+	case len(broken) > 0:
+		return found(NeedsYou, "put that right, or take the provider out of `models`", "%s", some(broken))
+	case len(expiring) > 0:
+		return found(Warning, "if the CLI does not renew it by itself, log in again", "login expired: %s", some(expiring))
+	case len(fine) == 0:
+		return ok("no job uses a model")
+	}
+	return ok(some(fine))
+}
+
+func (e *exam) routes() Check {
+	providers, err := view.ProvidersOf(e.Site)
+	if err != nil {
+		return found(Warning, "it is set aside when that provider is next used", "%v", err)
+	}
+	var open []string
+	for _, r := range providers.Routes {
+		if r.Class != nil {
+			open = append(open, r.Route+" ("+string(*r.Class)+")")
+		}
+	}
+	if len(open) == 0 {
+		return ok("no route's circuit is open")
+	}
+	return found(Warning, "walle agent providers", "open, and still being probed: %s", some(open))
+}

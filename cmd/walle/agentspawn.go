@@ -1,0 +1,114 @@
+package main
+
+import (
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/walle/walle/cmd/internal/agent/worker"
+	"github.com/walle/walle/cmd/internal/engine/control"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/ops/action"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/spec"
+)
+
+func spawnCommand() command {
+	repeated := func(name, usage string) cli.Flag { return &cli.GenericFlag{Name: name, Usage: usage, Value: new(texts)} }
+	return command{
+		name: "spawn", args: "LABEL", summary: "see a one-off task through to its proof, in this folder", json: true,
+		about: "It needs no recipe. If a model fails, dies or stalls, the next takes over from the last\n" +
+			"completed phase; if walle itself dies, the next tick does. The task can write only in this\n" +
+			"folder. From inside a run it is queued for the next tick, on half of that run's remaining budget.",
+		example: `walle agent spawn docs --models claude/opus,codex/gpt-5.5 --phase "Write API.md" --proof-file API.md`,
+		flags: []cli.Flag{
+			modelsFlag(),
+			repeated("phase", "a `PROMPT`; repeat it for each phase"),
+			repeated("proof-file", "a `FILE` that the last phase must write"),
+			repeated("proof-command", "a `COMMAND` that must pass at the end"),
+			repeated("proof-http", "a `URL` that must answer at the end"),
+			repeated("write-root", "another `DIR` that it may write in"),
+			repeated("tool", "a `RULE` such as Read or 'Bash(go:*)'; if any is given, it may use no other tool"),
+			&cli.StringFlag{Name: "if-interrupted", Value: string(spec.Rerun), Usage: "the `RULE` for a phase that is cut off: rerun (the default), skip, ask or hold"},
+		},
+		run: spawn,
+	}
+}
+
+// texts is a flag that may be repeated. Unlike the library's, it leaves commas alone.
+type texts []string
+
+func (t *texts) Set(text string) error {
+	*t = append(*t, text)
+	return nil
+}
+
+func (t *texts) String() string { return strings.Join(*t, " ") }
+
+func (c *call) texts(name string) []string { return *c.Generic(name).(*texts) }
+
+func taskOf(c *call) (t worker.Task, err error) {
+	t = worker.Task{
+		Name: c.arg(), Models: c.models(), IfInterrupted: spec.Interruption(c.String("if-interrupted")),
+		Permissions: worker.TaskPermissions{WriteRoots: c.texts("write-root"), Tools: c.texts("tool")},
+	}
+	for _, prompt := range c.texts("phase") {
+		t.Phases = append(t.Phases, worker.TaskPhase{Prompt: prompt})
+	}
+	for _, file := range c.texts("proof-file") {
+		t.Proof = append(t.Proof, worker.TaskProof{File: file})
+	}
+	for _, command := range c.texts("proof-command") {
+		t.Proof = append(t.Proof, worker.TaskProof{Command: command})
+	}
+	for _, url := range c.texts("proof-http") {
+		t.Proof = append(t.Proof, worker.TaskProof{HTTP: url})
+	}
+	if len(t.Phases) == 0 {
+		return t, site.Usagef("say what to do with --phase PROMPT")
+	}
+	t.Dir, err = os.Getwd()
+	return t, err
+}
+
+type delegated struct {
+	Job   string `json:"job"`
+	Share string `json:"share"`
+}
+
+func spawn(c *call) error {
+	t, err := taskOf(c)
+	if err != nil {
+		return err
+	}
+	if os.Getenv(control.Var) != "" {
+		reply, err := askKeeper(worker.Request{Spawn: &t})
+		if err != nil {
+			return err
+		}
+		return show(c, delegated{t.Name, reply.Context}, func(p *page) { p.line("%s is queued for the next tick, %s", t.Name, reply.Context) })
+	}
+	s, err := c.siteOrNone()
+	if err != nil {
+		return err
+	}
+	j, err := action.Spawn(s, t)
+	if err != nil {
+		return err
+	}
+	if t.IfInterrupted == spec.Rerun {
+		note("this task is repeatable: a phase that is cut off starts again on the next model (see --if-interrupted)")
+	}
+	if len(t.Proof) == 0 {
+		note("it has no proof, so the model's word will have to do (see --proof-file)")
+	}
+	if routes := view.Unpriced(j); len(routes) > 0 {
+		note("max_cost_usd cannot be enforced where the cost is unknown (%s): give the Provider `prices`", strings.Join(routes, ", "))
+	}
+	if s.Clock.Now().Sub(s.LastTick().At) > view.TickPatience {
+		note("no tick is installed, so nothing takes over if walle or this machine dies; cron should have:\n  %s", view.CronLine(s))
+	}
+	return startRun(c, s, action.Request{Name: t.Name, Reason: run.Manual})
+}
