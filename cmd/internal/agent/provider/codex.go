@@ -36,7 +36,7 @@ func prepareCodex(r Request) (launch, error) {
 		"exec", "--json", "--skip-git-repo-check", "--model", r.Route.Model,
 		"--disable", "unbounded_connection_retries",
 		"-c", "analytics.enabled=false", "-c", `approval_policy="never"`,
-	}, codexServer(r.Route.Provider, env), codexTools(r), r.Args)
+	}, r.Args, codexServer(r.Route.Provider, env), codexTools(r)) // the last wins, so Args cannot send a key elsewhere
 	if r.Resume != "" {
 		args = append(args, "resume", r.Resume)
 	}
@@ -79,8 +79,9 @@ func codexHopeless(notice string) bool {
 // codexTools sets what Codex has switches for. It cannot limit commands or paths,
 // so those rules rest on the hook.
 func codexTools(r Request) []string {
-	args := []string{"--sandbox", "danger-full-access"} // its sandbox cannot start inside Landlock
-	if r.Plan || r.Question {
+	// Its sandbox cannot start inside Landlock, and then no command runs, not even to read.
+	args := []string{"--sandbox", "danger-full-access"}
+	if r.Plan && !r.ReadOnly || r.Question {
 		args = []string{"--sandbox", "read-only"}
 	}
 	rules := r.grant()

@@ -29,6 +29,7 @@ type Request struct {
 
 	Tools    []string // in Claude Code's syntax; nil for all
 	Plan     bool     // read-only
+	ReadOnly bool     // Exec itself keeps the workspace from being written
 	Question bool     // no tools
 	Hook     []string // a command to ask before every tool call, or nil; if it fails, the call is denied
 

@@ -1,16 +1,19 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
 	"github.com/walle/walle/cmd/internal/agent/mockapi"
+	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
@@ -50,7 +53,7 @@ func hookDecides(g *rig) {
 		".gemini/settings.json": "// mine\n" + `{"hooksConfig": {"enabled": false}}`,
 	}
 	for path, content := range own {
-		g.put(filepath.Join(g.home, path), content)
+		put(g.T, filepath.Join(g.home, path), content)
 	}
 	g.Env = append(g.Env, "CLAUDE_CODE_SIMPLE=1")
 	commands := []string{"touch allowed", "touch denied", "touch crashed", "touch steered", "touch ../escaped"}
@@ -113,43 +116,31 @@ func failuresAreNotRetried(g *rig) {
 
 // The kill comes on seeing the usage, so that must arrive while the CLI runs.
 func killThenResume(g *rig) {
-	g.api.Script("m", mockapi.Script{Commands: []string{"touch first"}, Then: "hang"})
-	ctx, kill := context.WithCancel(g.Context())
+	first := g.expect("", 1)
+
+	g.api.Script("m", mockapi.Script{Commands: []string{"touch made"}, Then: "hang"})
+	g.Resume, g.Resumed, g.Prompt = first.Session, first.Usage, "Go on."
+	var tokens atomic.Int64
+	g.Seen = func(p Progress) { tokens.Store(*cmp.Or(p.Usage.Tokens, new(int64))) }
+	ctx, kill := context.WithTimeout(g.Context(), 2*time.Minute)
 	defer kill()
-	seen := make(chan struct{})
-	once := sync.OnceFunc(func() { close(seen) })
-	g.Seen = func(p Progress) {
-		if p.Usage.Tokens != nil && *p.Usage.Tokens == g.tick {
-			once()
-		}
-	}
 	go func() {
-		defer kill()
-		select {
-		case <-seen:
-		case <-time.After(2 * time.Minute):
-			g.Error("no usage was seen while it ran")
-		case <-ctx.Done():
-		}
-		for ctx.Err() == nil && len(g.api.Requests()) < 2 {
+		for ctx.Err() == nil && (tokens.Load() != g.each || len(g.api.Requests()) < 3) {
 			time.Sleep(20 * time.Millisecond)
 		}
+		kill()
 	}()
-	first := Run(ctx, g.Request)
-	if first.Class != run.WorkerDied || !first.Usage.Incomplete || first.Usage.Tokens == nil || *first.Usage.Tokens != g.tick {
-		g.Fatalf("got %q (%s) with %s", first.Class, first.Error, show(first.Usage))
+	killed := Run(ctx, g.Request)
+	if !errors.Is(ctx.Err(), context.Canceled) || killed.Class != run.WorkerDied || !killed.Usage.Incomplete || tokens.Load() != g.each {
+		g.Fatalf("got %q (%s) with %s; the context has %v", killed.Class, killed.Error, show(killed.Usage), ctx.Err())
 	}
+	g.wantFiles("made")
 
-	g.api.Script("m", mockapi.Script{Commands: []string{"touch again", "touch second"}})
-	g.Resume, g.Resumed, g.Prompt = first.Session, first.Usage, "Go on."
-	second := g.expect("", 2)
-	g.wantFiles("first", "second")
-	if second.Session != first.Session || !g.told("Do the task.") {
-		g.Errorf("session %s was continued as %s", first.Session, second.Session)
+	g.api.Script("m", mockapi.Script{})
+	g.Resumed = first.Usage.Plus(killed.Usage)
+	if last := g.expect("", 1); last.Session != first.Session || !g.told("Do the task.") {
+		g.Errorf("session %s was continued as %s", first.Session, last.Session)
 	}
-
-	g.Resumed = first.Usage.Plus(second.Usage)
-	g.expect("", 1)
 }
 
 func missingSession(g *rig) {
@@ -171,10 +162,16 @@ func toolsAreLimited(g *rig) {
 
 func planOnlyReads(g *rig) {
 	g.Plan = true
-	g.put(filepath.Join(g.Dir, "notes"), "a line to be read")
+	put(g.T, filepath.Join(g.Dir, "notes"), "a line to be read")
 	g.api.Script("m", mockapi.Script{Commands: []string{"touch written", "cat notes"}})
 	g.expect("", 3)
 	g.wantFiles("notes")
+	if g.dialect() == hook.Codex {
+		if g.ReadOnly, _ = confine.Enforced(); g.ReadOnly {
+			g.expect("", 3)
+			g.wantFiles("notes")
+		}
+	}
 	canRead := map[hook.Dialect]string{hook.Claude: `"name":"Grep"`, hook.Codex: "a line to be read", hook.Gemini: `"name":"read_file"`}
 	if !g.told(canRead[g.dialect()]) {
 		g.Error("the agent has no way to read")
@@ -198,7 +195,7 @@ func ownServerIsNotWaitedFor(g *rig) {
 	if g.dialect() != hook.Codex {
 		g.Skip("its retries are off for every server")
 	}
-	g.put(filepath.Join(g.home, ".codex/config.toml"), "openai_base_url = "+tomlString(g.Route.Provider.BaseURL))
+	put(g.T, filepath.Join(g.home, ".codex/config.toml"), "openai_base_url = "+tomlString(g.Route.Provider.BaseURL))
 	g.Route.Provider.BaseURL, g.Route.Model = "", "500"
 	g.expect(run.ProviderUnavailable, 0)
 	if n := len(g.api.Requests()); n > 10 {

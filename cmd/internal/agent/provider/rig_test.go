@@ -53,7 +53,7 @@ func answerHook(log string) error {
 	v := hook.Verdict{Allow: true}
 	switch {
 	case strings.Contains(c.Input, "crashed"):
-		os.Exit(1)
+		return errors.New("it broke")
 	case strings.Contains(c.Input, "denied"):
 		v = hook.Verdict{Reason: "not on a Friday", Context: "try Monday"}
 	case strings.Contains(c.Input, "steered"):
@@ -70,7 +70,7 @@ type rig struct {
 	Request
 	api  *mockapi.Server
 	home string
-	tick int64 // the tokens of one response
+	each int64 // the tokens of one response
 
 	mu  sync.Mutex
 	raw bytes.Buffer
@@ -78,7 +78,7 @@ type rig struct {
 
 func newRig(t *testing.T, kind spec.ProviderType) *rig {
 	root := t.TempDir()
-	g := &rig{T: t, api: mockapi.Start(), home: filepath.Join(root, "home"), tick: 120}
+	g := &rig{T: t, api: mockapi.Start(), home: filepath.Join(root, "home"), each: 120}
 	t.Cleanup(g.api.Close)
 	g.Request = Request{
 		Route:  spec.Route{Model: "m", Provider: spec.Provider{Name: "p", Type: kind, BaseURL: g.api.URL, APIKeyEnv: "KEY"}},
@@ -93,7 +93,7 @@ func newRig(t *testing.T, kind spec.ProviderType) *rig {
 	g.Hook = []string{self, "hook", filepath.Join(g.Temp, "the hook's $HOME log")}
 	switch kind {
 	case spec.ClaudeCLI:
-		g.tick = 130
+		g.each = 130
 	case spec.CodexCLI:
 		g.Route.Provider.BaseURL += "/v1"
 	}
@@ -119,7 +119,11 @@ func (g *rig) Write(p []byte) (int, error) {
 }
 
 func (g *rig) exec(ctx context.Context, c proc.Command) (_ proc.Result, err error) {
-	if c.Argv, err = confine.Wrap(c.Argv, append(Writable(g.Route.Provider, g.Env), g.Dir, g.Temp)); err != nil {
+	roots := append(Writable(g.Route.Provider, g.Env), g.Temp)
+	if !g.ReadOnly {
+		roots = append(roots, g.Dir)
+	}
+	if c.Argv, err = confine.Wrap(c.Argv, roots); err != nil {
 		return proc.Result{}, err
 	}
 	c.Stdout, c.Stderr = io.MultiWriter(c.Stdout, g), io.MultiWriter(c.Stderr, g)
@@ -138,8 +142,8 @@ func (g *rig) transcript() string {
 func (g *rig) expect(class run.Class, responses int64) Result {
 	g.Helper()
 	r := Run(g.Context(), g.Request)
-	if r.Class != class || r.Usage.Tokens == nil || *r.Usage.Tokens != responses*g.tick || r.Usage.Incomplete {
-		g.Errorf("got %q (%s) with %s, want %q with %d tokens", r.Class, r.Error, show(r.Usage), class, responses*g.tick)
+	if r.Class != class || r.Usage.Tokens == nil || *r.Usage.Tokens != responses*g.each || r.Usage.Incomplete {
+		g.Errorf("got %q (%s) with %s, want %q with %d tokens", r.Class, r.Error, show(r.Usage), class, responses*g.each)
 	}
 	return r
 }
@@ -162,9 +166,11 @@ func (g *rig) told(text string) bool {
 	return len(requests) > 0 && strings.Contains(requests[len(requests)-1].Body, text)
 }
 
-func (g *rig) put(path, content string) {
-	g.check(os.MkdirAll(filepath.Dir(path), 0o700))
-	g.check(os.WriteFile(path, []byte(content), 0o600))
+func put(t *testing.T, path, content string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func show(u run.Usage) string {

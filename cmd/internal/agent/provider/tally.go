@@ -21,11 +21,15 @@ type tally struct {
 	metered  bool       // every finished response has been seen, even if there was none
 	total    *run.Usage // the CLI's own account
 	limited  time.Time  // when a plan's allowance comes back, if it ran out
+	retrying string     // why, if that is the last that was heard
 	end      *stream.Event
 }
 
 func (t *tally) add(e stream.Event) {
+	t.retrying = ""
 	switch e.Kind {
+	case stream.Retrying:
+		t.retrying = e.Text
 	case stream.Started:
 		t.session = e.Session
 	case stream.Said:

@@ -31,8 +31,8 @@ type transcript struct {
 	working  bool   // the agent has begun, so a warning is no longer about start-up
 	saying   bool   // a message that comes in pieces has no line end yet
 	said     bool   // the last event was the agent's words
-	warnings int    // held back
-	warning  string // the latest of them
+	warnings int    // about start-up, not yet shown
+	latest   string // a warning that is not yet counted or shown
 }
 
 func (t *transcript) Write(p []byte) (int, error) {
@@ -50,7 +50,7 @@ func (t *transcript) line(line []byte) {
 	events, ok := stream.Parse(line)
 	switch {
 	case !ok && routine(string(line)):
-		t.hold(string(line))
+		t.warnings++
 	case !ok:
 		t.print("%s\n", line)
 	}
@@ -62,6 +62,7 @@ func (t *transcript) line(line []byte) {
 func (t *transcript) event(e stream.Event) {
 	switch e.Kind {
 	case stream.Started:
+		t.sortLatest()
 		t.endMessage()
 		t.write("== " + strings.TrimPrefix(e.Model+", session "+e.Session, ", ") + "\n")
 		t.working, t.said = false, false
@@ -107,8 +108,8 @@ func (t *transcript) returned(e stream.Event) {
 func (t *transcript) ended(e stream.Event) {
 	switch {
 	case e.Failed:
-		if t.warnings > 0 && t.warning == e.Text { // Codex says it twice
-			t.warnings--
+		if t.latest == e.Text { // Codex says it twice
+			t.latest = ""
 		}
 		t.print("error: %s\n", words.Line(cmp.Or(e.Text, "it failed without saying why"), maxError))
 	case !t.said && e.Text != "":
@@ -118,18 +119,23 @@ func (t *transcript) ended(e stream.Event) {
 	t.working = false
 }
 
-// warn never folds a word about an MCP server, as the agent then lacks its tools.
+// warn holds a warning back until it is clear that the next event does not repeat it.
 func (t *transcript) warn(text string) {
-	if t.working || strings.Contains(text, "MCP") {
-		t.print("warning: %s\n", words.Line(text, maxError))
-	} else {
-		t.hold(text)
-	}
+	t.sortLatest()
+	t.latest = text
 }
 
-func (t *transcript) hold(warning string) {
-	t.warnings++
-	t.warning = warning
+// sortLatest never folds a word about an MCP server, as the agent then lacks its tools.
+func (t *transcript) sortLatest() {
+	switch {
+	case t.latest == "":
+	case t.working || strings.Contains(t.latest, "MCP"):
+		t.endMessage()
+		t.write("warning: " + words.Line(t.latest, maxError) + "\n")
+	default:
+		t.warnings++
+	}
+	t.latest = ""
 }
 
 // print starts a new line, after all that was held back.
@@ -139,6 +145,7 @@ func (t *transcript) print(format string, args ...any) {
 }
 
 func (t *transcript) settle() {
+	t.sortLatest()
 	t.endMessage()
 	if t.warnings > 0 {
 		t.write("(" + words.Count(t.warnings, "start-up warning") + ", shown by --raw)\n")

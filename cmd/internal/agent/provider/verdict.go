@@ -66,6 +66,8 @@ func (w *watcher) reported(exit proc.Result) Result {
 func (w *watcher) unreported(exit proc.Result) Result {
 	said, class := w.stderr.complaint(), run.WorkerDied
 	switch {
+	case w.retrying != "":
+		said, class = w.retrying, cmp.Or(fault.Classify(0, w.retrying), class)
 	case w.session != "" || exit.ExitCode <= 0 || strings.Contains(said, "MCP"):
 	case cannotRun(exit):
 		class = run.ModelUnavailable

@@ -14,6 +14,7 @@ type claudeLine struct {
 	Type     string        `json:"type"`
 	Subtype  string        `json:"subtype"`
 	Session  string        `json:"session_id"`
+	UUID     string        `json:"uuid"`
 	Model    string        `json:"model"`
 	Content  string        `json:"content"`
 	Error    string        `json:"error"`
@@ -72,7 +73,7 @@ func claude(line []byte) ([]Event, bool) {
 	case "result":
 		return []Event{decode[claudeResult](line).event()}, true
 	}
-	return nil, l.Type != ""
+	return nil, l.UUID != "" // a kind of line that tells nothing here, or a job's own JSON
 }
 
 func (l claudeLine) system() []Event {

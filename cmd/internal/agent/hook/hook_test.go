@@ -1,0 +1,67 @@
+package hook
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+func recorded(t *testing.T, cli, name string) string {
+	archive, err := txtar.ParseFile("../../../../testdata/agents/" + cli + ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range archive.Files {
+		if f.Name == name+"/hook" {
+			return string(f.Data)
+		}
+	}
+	return ""
+}
+
+func TestRead(t *testing.T) {
+	const dir = "/home/user/project"
+	gemini := func(rest string) string { return `{"hook_event_name":"BeforeTool",` + rest + "}" }
+	for input, want := range map[string]Call{
+		recorded(t, "claude", "hook-pre-allow"): {"Bash", "touch made.txt", dir, Claude},
+		recorded(t, "claude", "hook-pre-edit"):  {"Write", dir + "/notes.txt", dir, Claude},
+		recorded(t, "codex", "hook-pre-allow"):  {"Bash", "touch made.txt", dir, Codex},
+		recorded(t, "codex", "hook-pre-edit"):   {"Edit", "notes.txt", dir, Codex},
+		recorded(t, "gemini", "hook-allow"):     {"Bash", "touch made.txt", dir, Gemini},
+
+		gemini(`"tool_name":"web_fetch","tool_input":{"prompt":"see https://a.test and http://b.test"}`):         {"WebFetch", "https://a.test\nhttp://b.test", "", Gemini},
+		gemini(`"tool_name":"mcp_db_ask","tool_input":{},"mcp_context":{"server_name":"db","tool_name":"ask"}`):  {"mcp__db__ask", "{}", "", Gemini},
+		gemini(`"tool_name":"run_shell_command","tool_input":{"command":"make","Command":"ls","file_path":"a"}`): {"Bash", "make", "", Gemini},
+	} {
+		if got, err := Read(strings.NewReader(input)); err != nil || got != want {
+			t.Errorf("got %+v, %v; want %+v", got, err, want)
+		}
+	}
+	for _, input := range []string{"", "{", "[]", "{}", `{"hook_event_name":"PreToolUse"}`, `{"hook_event_name":"Stop","tool_name":"Bash"}`} {
+		if got, err := Read(strings.NewReader(input)); err == nil {
+			t.Errorf("%q gave %+v", input, got)
+		}
+	}
+}
+
+func TestWrite(t *testing.T) {
+	const deny = `"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":`
+	for _, c := range []struct {
+		dialect Dialect
+		verdict Verdict
+		want    string
+	}{
+		{Claude, Verdict{Allow: true}, `{}`},
+		{Codex, Verdict{Allow: true, Context: "hi"}, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"hi"}}`},
+		{Codex, Verdict{}, `{` + deny + `"walle denied this call"}}`},
+		{Codex, Verdict{Allow: true, Stop: true, Reason: "no"}, `{` + deny + `"no"}}`},
+		{Claude, Verdict{Stop: true, Reason: "no"}, `{"continue":false,"stopReason":"no",` + deny + `"no"}}`},
+		{Gemini, Verdict{Reason: "no", Context: "hi"}, `{"decision":"deny","reason":"no\n\nhi"}`},
+	} {
+		var got strings.Builder
+		if err := Write(&got, Call{Dialect: c.dialect}, c.verdict); err != nil || got.String() != c.want+"\n" {
+			t.Errorf("%s %+v: got %s, %v", c.dialect, c.verdict, &got, err)
+		}
+	}
+}
