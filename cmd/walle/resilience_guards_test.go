@@ -31,6 +31,8 @@ func sabotages() [][]sabotage {
 		{"owned_process_kill", "a child outlived the run", "cmd/internal/engine/proc/end.go", "kill",
 			"for _, p := range members { if p.ignored&(1<<(syscall.SIGTERM-1)) != 0 { return } }"},
 		{"clock_jump", "after the clock went back", "cmd/internal/model/job/observe.go", "rewind", "return"},
+		{"provider_outage", "while its circuit was open", "cmd/internal/agent/route/circuit.go", "failed", "return"},
+		{"worker_death", "the models of worker-once", "cmd/internal/agent/worker/phase.go", "mustNotRepeat", "return false"},
 		// Events leave the record before they are derived, which only a crash shows.
 		{"crash_sweep", "alert for \"sync\" never arrived", "cmd/internal/engine/ledger/events.go", "derive",
 			"if owner != event.Self { l.Edit(owner, func(r *job.Record, _ time.Time) error { r.Drop(events); return nil }) }"},

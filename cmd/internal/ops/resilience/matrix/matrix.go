@@ -36,6 +36,8 @@ func Scenarios() []Scenario {
 		{"breaker_cycle", "a breaker opens, rests, and then heals or asks for a person", breakerCycle},
 		{"tick_race", "20 ticks at once make one run", tickRace},
 		{"clock_jump", "a clock that jumps either way neither repeats work nor silences a job", clockJump},
+		{"provider_outage", "jobs fall back with one alert, skip an open route, wait when all are open, and heal on one probe", providerOutage},
+		{"worker_death", "the next model takes over from a killed worker or keeper, and repeats nothing that must not repeat", workerDeath},
 		{"crash_sweep", "a kill or an error at any durable step repeats no work and loses no alert", crashSweep},
 	}
 }
