@@ -14,6 +14,9 @@ var walle string
 func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
 
 func buildAndRun(m *testing.M) int {
+	if walle = os.Getenv(builtVar); walle != "" {
+		return m.Run()
+	}
 	dir, err := os.MkdirTemp("", "walle-test-")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -35,3 +38,6 @@ func buildAndRun(m *testing.M) int {
 // raceVar, if set, builds the binary under test with the race detector. A race in
 // any of its processes, keepers included, then fails the script that caused it.
 const raceVar = "WALLE_TEST_RACE"
+
+// builtVar hands the binary to a test that runs itself again, where it could not be built.
+const builtVar = "WALLE_TEST_BUILT"
