@@ -93,7 +93,7 @@ func commonFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "recipes", EnvVars: []string{"WALLE_RECIPES"}, Usage: "the recipe `DIR` (default: ./recipes if it exists, else ~/.walle/recipes)"},
 		&cli.StringFlag{Name: "state", EnvVars: []string{"WALLE_STATE"}, Usage: "the state `DIR` (default: one for each recipe folder, under ~/.walle/state)"},
-		&cli.StringFlag{Name: "now", EnvVars: []string{"WALLE_NOW"}, Usage: "start the clock at this RFC 3339 `TIME`, for rehearsals; what runs is real"},
+		&cli.StringFlag{Name: "now", EnvVars: []string{"WALLE_NOW"}, Usage: "start the clock at this RFC 3339 `TIME`, for rehearsals; what runs is real and uses up its slot, so give a scratch --state"},
 	}
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -26,8 +28,16 @@ func cancelCommand() command {
 					p.line("dropped what was waiting to start for %s", c.arg())
 				} else {
 					p.line("%s %s", done.ID(), word(p, done.Status))
+					warnIfHalfDone(s, *done)
 				}
 			})
 		}),
+	}
+}
+
+// warnIfHalfDone tells whoever cancelled a cautious job's run what a tick would have.
+func warnIfHalfDone(s *site.Site, r run.Run) {
+	if j := s.Set.Job(r.Job); r.Status == run.Cancelled && r.InPhase() && j != nil && job.Cautious(j) {
+		note("it may have done part of its work, and later runs go on; see `walle recovery show %s`", r.ID())
 	}
 }

@@ -81,7 +81,7 @@ func candidates(l line, typing string) (all []string) {
 	case strings.Contains(args, "NAME"):
 		all = jobNames(l)
 	case args == "KIND":
-		all = strings.Fields(strings.ToLower(strings.Join(schemas.Kinds(), " ")))
+		all = strings.Fields(strings.ToLower(strings.Join(append(schemas.Kinds(), schemas.Reports()...), " ")))
 	case args == strings.ToLower(args):
 		all = strings.FieldsFunc(args, func(r rune) bool { return r == '|' })
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/cmd/internal/setup/starter"
 )
 
@@ -33,6 +34,9 @@ func initCommand() command {
 					flag = " --recipes " + short(dir)
 				}
 				p.line("\nRun them with `walle tick%s`, then see `walle status%[1]s`.", flag)
+				if flag != "" {
+					p.line("To do without the flag, put this in your shell's profile: export WALLE_RECIPES=%s", view.Quote(dir))
+				}
 			})
 		},
 	}

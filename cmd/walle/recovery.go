@@ -67,7 +67,7 @@ func showIncident(c *call, s *site.Site) error {
 		return err
 	}
 	return show(c, v, func(p *page) {
-		if p.line("%s: %s", v.ID, word(p, v.Status)); v.Holding {
+		if p.line("%s: %s", v.ID, standing(p, v.Run)); v.Holding {
 			p.line("%s is held until this run is reconciled.", v.Job)
 		}
 		writeList(p, "What is known", v.Known)
@@ -112,5 +112,10 @@ func reconcile(c *call, s *site.Site) error {
 	if err != nil {
 		return err
 	}
-	return show(c, v, func(p *page) { p.line("%s is reconciled as %s; walle will not run that work again", v.ID, resolution) })
+	return show(c, v, func(p *page) {
+		p.line("%s is reconciled as %s; walle will not run that work again", v.ID, resolution)
+		if resolution != run.Abandoned {
+			p.line("If any of it is left to do: walle run %s --from %s", v.Job, v.ID)
+		}
+	})
 }

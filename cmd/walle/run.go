@@ -75,6 +75,7 @@ func startRun(c *call, s *site.Site, req action.Request) error {
 	if c.Bool("json") {
 		err = errors.Join(err, show(c, view.RunOf(s.Ledger, *done), nil))
 	}
+	warnIfHalfDone(s, *done)
 	summary := done.ID() + " " + outcome(newPage(os.Stderr), *done)
 	if done.Status != run.Succeeded && done.Status != run.Running {
 		return errors.Join(fmt.Errorf("%s: %s", summary, done.Error), err)

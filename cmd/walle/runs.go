@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -55,14 +56,19 @@ func writeRuns(p *page, v view.Runs) {
 		if r.MissedSlots > 0 {
 			summary = words.Count(r.MissedSlots, "slot") + " missed; " + summary
 		}
-		if r.Review != nil {
-			summary = reviewed(*r.Review) + "; " + summary
-		}
-		t.row(r.ID, stamp(r.StartedAt), took, string(r.Reason), word(p, r.Status), words.Line(summary, 100))
+		t.row(r.ID, stamp(r.StartedAt), took, string(r.Reason), standing(p, r), words.Line(summary, 100))
 	}
 	if t.write(p); v.More {
 		p.line("… and more; -n 0 shows all")
 	}
+}
+
+// standing is a run's status, or what a person has since made of it.
+func standing(p *page, r view.Run) string {
+	if r.Review == nil {
+		return word(p, r.Status)
+	}
+	return p.in(faint, strings.Replace(word(&page{}, r.Status), "needs", "needed", 1)+", "+reviewed(*r.Review))
 }
 
 func reviewed(r view.Review) string {

@@ -42,8 +42,13 @@ func writeTicks(p *page, s *site.Site, v view.Status) {
 		p.line("%s The last tick was %s, so no job is being run.", p.in(bad, "TICKS HAVE STOPPED."), words.Relative(v.LastTickAt.Time, v.At.Time))
 	case v.LastTickAt.IsZero():
 		p.line("%s No job runs until one does.", p.in(bad, "NO TICK HAS RUN YET."))
+	case v.LastTickAt.Sub(v.At.Time) > view.TickPatience:
+		p.line("%s It ran under --now, or a clock that was ahead.", p.in(bad, "THE LAST TICK IS IN THE FUTURE."))
 	default:
 		return
+	}
+	if left := s.LeftBehind(); left != nil {
+		p.line("The state of %s, which is gone, has these jobs' history: see `walle doctor` before you tick.", left.Recipes)
 	}
 	p.line("Cron should have this line:\n  %s\n", view.CronLine(s))
 }

@@ -75,7 +75,9 @@ func outcome(p *page, r run.Run) string {
 	if r.Missed > 0 {
 		notes = append(notes, words.Count(r.Missed, "slot")+" missed")
 	}
-	if r.Status == run.Succeeded && len(r.Evidence()) > 0 {
+	if proven := r.Status == run.Succeeded && len(r.Evidence()) > 0; proven && r.Unproven() > 0 {
+		notes = append(notes, "partly verified")
+	} else if proven {
 		notes = append(notes, "verified")
 	}
 	if len(notes) > 0 {

@@ -74,10 +74,8 @@ func (x *execution) phase(ctx context.Context, i int) {
 		x.fail(ctx, run.Exited, "not started, because that could not be recorded: "+err.Error())
 		return
 	}
-	if p.Prompt != "" {
-		x.outcome.Phases[i].Done = x.prompt(ctx, i, before)
-	} else {
-		x.outcome.Phases[i].Done = x.command(ctx, p.Run) && x.prove(ctx, before)
+	if p.Prompt != "" && x.prompt(ctx, i, before) || p.Prompt == "" && x.command(ctx, p.Run) && x.prove(ctx, before) {
+		x.outcome.Phases[i].Done = true
 	}
 }
 
@@ -98,13 +96,15 @@ func (x *execution) command(ctx context.Context, command spec.Command) bool {
 	case e.notBegun != nil:
 		x.outcome.Phases = x.outcome.Completed()
 	case e.Cancelled:
-		x.outcome.Stop, how = x.cutOff(ctx)
+		if x.outcome.Stop, how = x.cutOff(ctx); e.said != "" {
+			how += "; its last output was"
+		}
 	case succeeded(e.Result):
 		return true
 	case e.Signal != 0:
 		x.outcome.Signal = strings.TrimPrefix(how, "killed by ")
 	}
-	x.outcome.Error = x.sh.explain(e, how)
+	x.outcome.Error = x.sh.explain(e, how+x.sh.likelyCause(e))
 	return false
 }
 

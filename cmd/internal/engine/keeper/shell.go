@@ -113,6 +113,20 @@ func (sh *shell) explain(e exit, how string) string {
 	return how + ": " + e.said
 }
 
+// likelyCause names a common mistake that the shell's own error does not.
+func (sh *shell) likelyCause(e exit) string {
+	const notFound = 127
+	switch script := e.command.Script; {
+	case e.ExitCode == notFound && strings.Contains(sh.job.Env["PATH"], "$"):
+		return " (`env` does not expand the $ in PATH; an env_file does)"
+	case e.ExitCode == notFound && sh.job.Workspace.Mode != spec.Current && strings.Contains(e.said, "./"):
+		return " (it runs in its workspace; the recipe's folder is $WALLE_RECIPE_DIR)"
+	case e.ExitCode > 0 && e.said == "" && (strings.Contains(script, "2>&1") || strings.Contains(script, "2>/dev/null")):
+		return " (take out the redirect, and walle can quote the error)"
+	}
+	return ""
+}
+
 // test runs a command for its verdict.
 func (sh *shell) test(ctx context.Context, command spec.Command) (ok bool, detail string) {
 	e := sh.run(ctx, command, nil)

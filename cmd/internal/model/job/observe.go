@@ -121,7 +121,8 @@ func (r *Record) vanish(now time.Time) {
 	}
 	r.Post(o, event.Event{Alert: !r.Off, Notice: event.Notice{
 		Type:    event.RecipeMissing,
-		Message: "its recipe is gone from " + r.File + ", so it no longer runs; its history is kept",
+		Message: "its recipe is gone from " + r.File + ", so it no longer runs; its history is kept. If it was only renamed, add `name: " +
+			r.Name + "` to the recipe, or it is a new job with no memory of what this one ran or was held for",
 		Next:    "walle runs " + r.Name,
 	}}, now)
 }

@@ -119,7 +119,7 @@ func (r *Record) conditions(j *spec.Job, now time.Time) map[string]event.Conditi
 		maps.Copy(f.all, r.Raised) // the rest cannot be judged without a recipe
 		f.ask(event.InvalidRecipe, "", "walle validate", Describe(j.Problems))
 	case r.Damage != nil:
-		f.ask(event.Held, "", "walle doctor --repair restore_state", "held until its damaged record is restored")
+		f.ask(event.NeedsYou, "", "walle doctor --repair restore_state", "it is held until its damaged record is rebuilt from its history")
 	default:
 		r.findWatchErrors(f, j, now)
 		r.findFailures(f, j, now)

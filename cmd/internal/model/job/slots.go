@@ -195,14 +195,26 @@ func sooner(a, b time.Time) time.Time {
 	return a
 }
 
-// Upcoming returns when the next n slots after now fall due, whether or not the
-// job will be able to run in them.
+// RanAhead returns the next slot after now if it has already run, under a clock that was ahead.
+func (s *Slots) RanAhead(j *spec.Job, now time.Time) (time.Time, bool) {
+	if j.Schedule.IsZero() {
+		return time.Time{}, false
+	}
+	slot := s.of(j).schedule.Next(now.Add(unevenness - s.Offset))
+	return slot, s.started(slot) != nil
+}
+
+// Upcoming returns when the next n slots that have not run fall due, whether or not
+// the job will be able to run in them.
 func (s Slots) Upcoming(j *spec.Job, host string, n int, now time.Time) []time.Time {
 	s.follow(j, host, now)
 	schedule := j.Schedule.From(s.Anchor)
 	times := make([]time.Time, n)
 	for i, slot := 0, now.Add(-s.Offset); i < n; i++ {
 		slot = schedule.Next(slot)
+		for r := s.started(slot); r != nil; r = s.started(slot) {
+			slot = schedule.Next(r.To)
+		}
 		times[i] = slot.Add(s.Offset)
 	}
 	return times

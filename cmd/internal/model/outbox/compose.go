@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/model/event"
@@ -20,7 +21,7 @@ func Headline(n event.Notice) string {
 	return n.Job + ": " + what
 }
 
-// Compose makes one message of any number of notices.
+// Compose makes one message of any number of notices, with what needs a person first.
 func Compose(host string, notices []event.Notice) (title, text string) {
 	about := Headline(notices[0])
 	if len(notices) > 1 {
@@ -28,12 +29,16 @@ func Compose(host string, notices []event.Notice) (title, text string) {
 	}
 	title = fmt.Sprintf("walle on %s: %s", host, about)
 	parts := []string{title}
-	for _, n := range notices {
+	urgent := slices.DeleteFunc(slices.Clone(notices), func(n event.Notice) bool { return n.Type != event.NeedsYou })
+	rest := slices.DeleteFunc(slices.Clone(notices), func(n event.Notice) bool { return n.Type == event.NeedsYou })
+	for i, n := range append(urgent, rest...) {
 		switch {
 		case len(notices) == 1:
 			parts = append(parts, body(n))
 		case len(notices) <= inFull:
 			parts = append(parts, "\n"+Headline(n), body(n))
+		case i < min(len(urgent), inFull):
+			parts = append(parts, Headline(n)+": "+body(n))
 		default:
 			parts = append(parts, Headline(n)+": "+words.Line(n.Message, 160))
 		}

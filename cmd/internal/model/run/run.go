@@ -196,6 +196,16 @@ func (o Outcome) Evidence() []Evidence {
 	return all
 }
 
+// Unproven counts the phases that ran with no proof.
+func (o Outcome) Unproven() (n int) {
+	for _, p := range o.Phases {
+		if !p.Skipped && len(p.Evidence) == 0 {
+			n++
+		}
+	}
+	return n
+}
+
 // Summary says how the run ended.
 func (o Outcome) Summary() string {
 	if o.Error == "" {

@@ -88,6 +88,9 @@ func vet(s *site.Site, j *spec.Job, req Request) (from int, err error) {
 		return 0, fmt.Errorf("run %s has not stopped short, so there is nothing to go on from", old.ID())
 	}
 	for _, later := range r.Recent {
+		if later.From == old.N && later.Status == run.Succeeded {
+			return 0, fmt.Errorf("run %s already went on from %s and finished the work, so its phases would run twice", later.ID(), old.ID())
+		}
 		if later.From == old.N && len(later.Completed()) > len(old.Completed()) {
 			return 0, fmt.Errorf("run %s already went on from %s, and its phases would run twice\n  hint: use --from %[1]s", later.ID(), old.ID())
 		}

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,12 +11,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/invariant"
-	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 )
 
@@ -90,14 +89,10 @@ func (e *exam) movedState() Check {
 	if was := e.tick.Recipes; was != "" && !sameFolder(was, e.Set.Dir) {
 		return found(Warning, "give each recipe folder its own --state", "this state was last ticked for the recipes in %s", was)
 	}
-	home, _ := site.Home() // with no home there is no other state to find
-	others, _ := filepath.Glob(filepath.Join(home, "state", "*"))
-	for _, dir := range others {
-		was := ledger.Open(dir, e.Clock).LastTick().Recipes
-		if _, err := os.Stat(was); was != "" && errors.Is(err, fs.ErrNotExist) {
-			return found(Warning, "if those recipes moved here, stop ticks and move that folder to "+e.Store.Dir()+"; otherwise delete it",
-				"%s holds the state of %s, which is gone", dir, was)
-		}
+	if left := e.LeftBehind(); left != nil {
+		fix := fmt.Sprintf("if those recipes moved here, stop ticks and put it in the place of this state: rm -rf %[2]s && mv %[1]s %[2]s; otherwise delete it",
+			view.Quote(left.Store.Dir()), view.Quote(e.Store.Dir()))
+		return found(Warning, fix, "%s holds the state of %s, which is gone", left.Store.Dir(), left.Recipes)
 	}
 	return ok("no state has been left behind")
 }

@@ -99,11 +99,6 @@ func OpenOrEmpty(recipes, state string, c clock.Clock) (*Site, error) {
 	return Open(recipes, state, c)
 }
 
-// NoRecipes adds the next step to the error of a recipe folder that cannot be read.
-func NoRecipes(err error) error {
-	return Usagef("%w\n  hint: run `walle init` to make one, or name yours with --recipes", err)
-}
-
 // Subject finds a job by name, even one whose recipe is gone.
 func (s *Site) Subject(name string) (ledger.Subject, error) {
 	if j := s.Set.Job(name); j != nil {

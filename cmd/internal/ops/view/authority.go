@@ -42,6 +42,18 @@ func ProposalOf(s *site.Site, j *spec.Job) Proposal {
 		p.Changes = List(was.Changes(terms))
 		p.Accepted = len(p.Changes) == 0
 	}
+	if slices.ContainsFunc(p.Changes, func(c authority.Change) bool { return c.Section == "files" }) {
+		p.Notes = append(p.Notes, "walle keeps only a digest of each file: read what changed in them with git.")
+	}
+	names, _ := s.Names()
+	for _, name := range names {
+		if s.Set.Job(name) != nil {
+			continue
+		}
+		if r, _ := s.Record(name); r.Hold != nil {
+			p.Notes = append(p.Notes, "The job "+name+" is held, and its recipe is gone. If this is that job renamed, reconcile it first, or its work may run twice.")
+		}
+	}
 	return p
 }
 

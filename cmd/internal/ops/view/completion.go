@@ -30,18 +30,15 @@ type Completion struct {
 
 func completion(r run.Run, review *Review) Completion {
 	c := Completion{Status: string(r.Status), Summary: r.Error, Evidence: List(r.Evidence()), Artifacts: []run.Artifact{}}
-	unproven := 0
 	for _, p := range r.Phases {
-		if c.Artifacts = append(c.Artifacts, p.Artifacts...); !p.Skipped && len(p.Evidence) == 0 {
-			unproven++
-		}
+		c.Artifacts = append(c.Artifacts, p.Artifacts...)
 	}
 	switch {
 	case r.Status == run.Succeeded && len(c.Evidence) == 0:
 		c.Status, c.Summary = Accepted, "done, unproven"
 	case r.Status == run.Succeeded:
 		c.Status, c.Summary = Verified, "done, with "+words.Count(len(c.Evidence), "proof")
-		if unproven > 0 {
+		if unproven := r.Unproven(); unproven > 0 {
 			c.Summary += fmt.Sprintf("; %s had none", words.Count(unproven, "phase"))
 		}
 	case r.Status == run.Running:

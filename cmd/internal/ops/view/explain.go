@@ -45,6 +45,9 @@ func (x explainer) explain() Explanation {
 	default:
 		fix = x.scheduled(&e)
 	}
+	if !x.r.Fix.GrantedAt.IsZero() && x.v.NextRunAt.After(x.now) {
+		e.Then += "; walle has seen that something changed, but starts this job only in its slots"
+	}
 	if stale, ok := x.r.Raised[job.ConditionID(x.j.Name, event.Stale)]; ok {
 		e.Why += "; it has had " + stale.Message
 		if e.Note == "" {
@@ -166,6 +169,9 @@ func (x explainer) scheduled(e *Explanation) (fix string) {
 		e.Why = "nothing has asked for a run"
 	default:
 		e.Why = "it is not due"
+	}
+	if slot, ran := x.r.Slots.RanAhead(x.j, x.now); ran {
+		e.Why += "; its slot at " + words.Time(slot) + " has already run, under --now or a clock that was ahead"
 	}
 	if x.v.State == job.SelfHealed {
 		e.Note = "recovered by itself " + words.Relative(x.r.Breaker.HealedAt, x.now)

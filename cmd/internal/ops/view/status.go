@@ -146,7 +146,11 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 	for _, past := range r.Latest() {
 		v.History, v.LastRun = append(v.History, past.Status), Maybe(past.ID())
 	}
-	v.Explanation = explainer{j: j, r: &r, v: v, now: now, lost: keeper.IsLost(s.Ledger, r)}.explain()
+	lost := keeper.IsLost(s.Ledger, r)
+	if lost && urgency(v.State) > urgency(job.Waiting) && !r.Off {
+		v.State, v.Since = job.Failing, Time{r.Live.StartedAt}
+	}
+	v.Explanation = explainer{j: j, r: &r, v: v, now: now, lost: lost}.explain()
 	return v
 }
 
@@ -205,9 +209,15 @@ func CronLine(s *site.Site) string {
 		args = append(args, "--state", s.Store.Dir())
 	}
 	for i, arg := range args {
-		if quoted, err := syntax.Quote(arg, syntax.LangPOSIX); err == nil {
-			args[i] = strings.ReplaceAll(quoted, "%", `\%`)
-		}
+		args[i] = strings.ReplaceAll(Quote(arg), "%", `\%`)
 	}
 	return "* * * * * " + strings.Join(args, " ")
+}
+
+// Quote returns a word as it must be typed into a shell.
+func Quote(word string) string {
+	if quoted, err := syntax.Quote(word, syntax.LangPOSIX); err == nil {
+		return quoted
+	}
+	return word
 }
