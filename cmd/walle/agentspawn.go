@@ -16,7 +16,9 @@ import (
 )
 
 func spawnCommand() command {
-	repeated := func(name, usage string) cli.Flag { return &cli.GenericFlag{Name: name, Usage: usage, Value: new(texts)} }
+	repeated := func(name, usage string) cli.Flag {
+		return &cli.GenericFlag{Name: name, Usage: usage, Value: new(texts)}
+	}
 	return command{
 		name: "spawn", args: "LABEL", summary: "see a one-off task through to its proof, in this folder", json: true,
 		about: "It needs no recipe. If a model fails, dies or stalls, the next takes over from the last\n" +

@@ -31,6 +31,7 @@ func TestRealCLIs(t *testing.T) {
 	}
 	t.Run("fallback", func(t *testing.T) { fallsBackAcrossVendors(newDesk(t)) })
 	t.Run("kill-keeper", func(t *testing.T) { outlivesItsKeeper(newDesk(t)) })
+	t.Run("nightly-deps/first-model", func(t *testing.T) { nightlyDeps(newDesk(t), "mock-opus", "claude/opus") })
 	t.Run("nightly-deps/last-model", func(t *testing.T) {
 		d := newDesk(t)
 		d.api.Script("mock-opus", mockapi.Script{Then: "404"}) // and sonnet only says that it is done

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -50,7 +52,7 @@ func usedOf[N int | int64 | float64](used *N, limit N) string {
 	if used == nil {
 		return fmt.Sprint("? / ", limit)
 	}
-	return fmt.Sprint(*used, " / ", limit)
+	return fmt.Sprint(strconv.FormatFloat(math.Round(float64(*used)*1e4)/1e4, 'f', -1, 64), " / ", limit)
 }
 
 func reportPermissions(c *call, s *site.Site) error {

@@ -64,8 +64,9 @@ func runTick(c *call) error {
 	switch {
 	case os.Getenv(unseenVar) != "":
 		_ = os.Unsetenv(unseenVar)
-		_, err := tick.Run(context.Background(), o)
-		return err
+		report, err := tick.Run(context.Background(), o)
+		notify.LeaveTrouble(o.Ledger, errors.Join(err, report.Trouble))
+		return nil
 	case c.Bool("detach"):
 		return detach(out, o)
 	case c.Bool("loop"):
@@ -110,12 +111,11 @@ func detach(out *tickOutput, o tick.Options) error {
 		child.Args = append(child.Args, "--now", now.Format(time.RFC3339Nano))
 	}
 	child.Env, child.SysProcAttr = append(os.Environ(), unseenVar+"=1"), &syscall.SysProcAttr{Setsid: true}
-	report := tick.Report{At: now}
-	if system, _ := o.Ledger.System(); system.Settings != nil {
-		report.Settings = *system.Settings
-	}
-	if !out.Bool("json") {
-		report.Trouble = notify.New(o.Ledger, report.Settings).Print(out.alerts)
+	report, settings := tick.Report{At: now, Trouble: notify.TakeTrouble(o.Ledger)}, o.Ledger.LastSettings()
+	if settings != nil { // until then there is no telling which alerts have a channel
+		if report.Settings = *settings; !out.Bool("json") {
+			report.Trouble = errors.Join(report.Trouble, notify.New(o.Ledger, *settings).Print(out.alerts))
+		}
 	}
 	if err := child.Start(); err != nil {
 		return fmt.Errorf("cannot detach: %w", err)

@@ -106,7 +106,7 @@ func (t *tickOutput) finish(report tick.Report, err error) error {
 	switch {
 	case err != nil:
 		return site.NoRecipes(err)
-	case t.Bool("json") && t.Bool("dry-run"):
+	case t.Bool("json") && (t.Bool("dry-run") || t.Bool("detach") && report.Settings.MaxParallel == 0):
 		err = show(t.call, view.TickOf(report, nil), nil)
 	case t.Bool("json"):
 		err = notify.New(t.ledger, report.Settings).Print(func(alerts []event.Notice) error {

@@ -53,7 +53,7 @@ func Read(r io.Reader) (Call, error) {
 	switch {
 	case in.Event == "BeforeTool":
 		c.Dialect = Gemini
-	case in.Event != "PreToolUse":
+	case in.Event != "PreToolUse" && in.Event != "":
 		return Call{}, fmt.Errorf("cannot answer the event %q; install the hook for PreToolUse or BeforeTool", in.Event)
 	case in.Turn != "":
 		c.Dialect = Codex

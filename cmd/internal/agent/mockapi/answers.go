@@ -17,9 +17,13 @@ func answerAnthropic(w http.ResponseWriter, t turn) {
 	block, stop := object{"type": "text", "text": t.text}, "end_turn"
 	start, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": t.text}
 	if t.command != "" {
-		input := object{"command": t.command}
-		block, stop = object{"type": "tool_use", "id": "toolu_" + t.id, "name": "Bash", "input": input}, "tool_use"
-		start = object{"type": "tool_use", "id": "toolu_" + t.id, "name": "Bash", "input": object{}}
+		tool, input := "Bash", object{"command": t.command}
+		if file, ok := strings.CutPrefix(t.command, "Write "); ok { // Claude Code's own tool: a path, a line end and the content
+			path, content, _ := strings.Cut(file, "\n")
+			tool, input = "Write", object{"file_path": path, "content": content}
+		}
+		block, stop = object{"type": "tool_use", "id": "toolu_" + t.id, "name": tool, "input": input}, "tool_use"
+		start = object{"type": "tool_use", "id": "toolu_" + t.id, "name": tool, "input": object{}}
 		delta = object{"type": "input_json_delta", "partial_json": encode(input)}
 	}
 	message := func(content []object, stop any, output int) object {

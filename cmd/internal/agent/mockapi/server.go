@@ -47,7 +47,7 @@ type Server struct {
 type Script struct {
 	When     string   // it applies only to requests that hold this text
 	First    []string // behaviours for the first requests, one each
-	Commands []string // shell commands to call, one to a response
+	Commands []string // shell commands to call, one to a response; for Anthropic, "Write PATH\nCONTENT" calls that tool
 	Text     string   // the final answer; "Done." if empty
 	Then     string   // a behaviour in place of the final answer
 }

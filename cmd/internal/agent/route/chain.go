@@ -112,10 +112,12 @@ func look(l *ledger.Ledger, r spec.Route) (Step, string) {
 // caller's. The probe is a lease, so that it is freed if the caller dies.
 func take(ctx context.Context, l *ledger.Ledger, r spec.Route, launch Launch) (step Step, err error) {
 	step, circuit := look(l, r)
+	release := func() {}
 	if circuit != "" && !step.Skipped {
 		probe, holdErr := l.Store.Hold(probeLease(r.Provider.Name, circuit))
 		if holdErr == nil {
-			defer probe.Release()
+			release = sync.OnceFunc(func() { _ = probe.Release() })
+			defer release()
 		}
 		step, circuit = look(l, r) // another caller's probe may just have ended
 		step.Skipped = step.Skipped || circuit != "" && errors.Is(holdErr, state.ErrHeld)
@@ -127,6 +129,7 @@ func take(ctx context.Context, l *ledger.Ledger, r spec.Route, launch Launch) (s
 	var closeErr error
 	answered := sync.OnceFunc(func() {
 		closeErr = edit(l, r.Provider.Name, func(c *Circuits, _ time.Time) error { return c.succeeded(r.Model) })
+		release()
 	})
 	step = Step{Route: r, Try: launch(ctx, r, answered)}
 	if wait, again := retry(step.Try); again && sleep(ctx, wait) {

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/agent/route"
-	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
@@ -38,22 +39,27 @@ func Ask(ctx context.Context, l *ledger.Ledger, settings spec.Settings, j *spec.
 	if err != nil {
 		return a, err
 	}
-	ctx, stop := context.WithTimeoutCause(ctx, j.Timeout, fmt.Errorf("timed out: max_wall_s is %g", j.Timeout.Seconds()))
-	defer stop()
-
+	routes, end := route.Chain(j.Agent), time.Now().Add(j.Timeout)
 	env, _ := environ.Of(j) // a provider that lacks its key says so
-	masker := env.Masker(j, channel.LoadEnv(settings).Secrets()...)
-	a.Steps, err = route.Walk(ctx, l, "a question", route.Chain(j.Agent), func(ctx context.Context, r spec.Route, _ func()) route.Try {
+	masker := env.Masker(j, settings)
+	a.Steps, err = route.Walk(ctx, l, "a question", routes, func(ctx context.Context, r spec.Route, _ func()) route.Try {
+		// A route that hangs must leave time for those after it.
+		left := len(routes) - slices.IndexFunc(routes, func(other spec.Route) bool { return other.String() == r.String() })
+		ctx, stop := context.WithTimeout(ctx, min(j.Agent.StallAfter, time.Until(end)/time.Duration(left)))
+		defer stop()
 		result, notes := Launch(ctx, l, settings, provider.Request{
 			Route: r, Prompt: j.Phases[0].Prompt, Dir: temp, Temp: temp, Env: ProviderEnv(env, settings), Question: true, Exec: proc.Run,
 		})
 		t := route.Try{Class: result.Class, Error: masker.String(result.Error), RetryAfter: result.RetryAfter}
+		for i, note := range notes {
+			notes[i] = masker.String(note)
+		}
 		a.Attempts = append(a.Attempts, run.Attempt{Route: r.String(), Ended: true, Class: t.Class, Error: t.Error, Usage: result.Usage, Notes: notes})
 		if t.Class == "" {
 			a.Route, a.Answer = r.String(), masker.String(result.Text)
 		}
 		ceiling, _ := budget.Crossed(*j.Budget, a.Usage())
-		t.Final = ceiling != ""
+		t.Final = ceiling != "" || time.Until(end) <= 0
 		return t
 	})
 	err = errors.Join(err, settle(a.Attempts), context.Cause(ctx))
@@ -80,8 +86,12 @@ func reserve(l *ledger.Ledger, settings spec.Settings, b spec.Budget) (settle fu
 			return nil, err
 		}
 		id := run.ID(name, os.Getpid())
-		if refusal, err := l.Reserve(b, id, l.Today(settings)); err != nil || refusal != "" {
-			return nil, errors.Join(err, lease.Release(), errors.New("over budget: "+refusal))
+		refusal, err := l.Reserve(b, id, l.Today(settings))
+		if refusal != "" {
+			err = errors.New("over budget: " + refusal)
+		}
+		if err != nil {
+			return nil, errors.Join(err, lease.Release())
 		}
 		return func(attempts []run.Attempt) error {
 			defer lease.Release()

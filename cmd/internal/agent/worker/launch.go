@@ -30,6 +30,7 @@ type launch struct {
 	end     context.CancelCauseFunc
 	heard   atomic.Pointer[time.Time] // when it last showed life
 	actions int
+	text    string // its latest words, masked only when they are saved
 	unsaved bool
 
 	ceiling   run.Stop
@@ -44,9 +45,11 @@ func (s stalled) Error() string { return "stalled: it was silent for " + words.D
 
 // Write takes any output as a sign of life.
 func (l *launch) Write(p []byte) (int, error) {
-	l.heard.Store(new(time.Now()))
+	l.touch()
 	return len(p), nil
 }
+
+func (l *launch) touch() { l.heard.Store(new(time.Now())) }
 
 func (l *launch) watch(status live.Status, stallAfter time.Duration) {
 	switch {
@@ -56,7 +59,7 @@ func (l *launch) watch(status live.Status, stallAfter time.Duration) {
 	case l.ceiling != "" && time.Since(l.crossedAt) >= lastWords:
 		l.end(errors.New(l.why))
 	case status.Paused:
-		_, _ = l.Write(nil)
+		l.touch()
 	case time.Since(*l.heard.Load()) >= stallAfter:
 		l.end(stalled{stallAfter})
 	}
@@ -70,6 +73,10 @@ func (l *launch) cross(stop run.Stop, why string) {
 
 // attempt launches a model once, going on with an earlier attempt's conversation if it has one.
 func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlier run.Attempt, answered func()) route.Try {
+	if stop, why := p.exhausted(); stop != "" {
+		p.ceiling = stop
+		return route.Try{Class: run.TaskFailed, Error: why, Final: true}
+	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	l := &launch{phase: p, end: end}
@@ -91,16 +98,26 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 		return p.Exec(ctx, c, writable)
 	}
 	result, notes := Launch(ctx, p.Ledger, p.Order.Settings, request)
-	if r.Provider.Type == spec.AnthropicAPI || r.Provider.Type == spec.OpenAIAPI {
+	api := r.Provider.Type == spec.AnthropicAPI || r.Provider.Type == spec.OpenAIAPI
+	if api && result.Text != "" {
 		p.Say(result.Text)
 	}
 	if silence, ok := errors.AsType[stalled](context.Cause(ctx)); ok && result.Class != "" {
-		result.Class, result.Error = run.WorkerDied, silence.Error()
+		if result.Class, result.Error = run.WorkerDied, silence.Error(); api {
+			result.Class = run.Timeout // there is no worker to blame
+		}
 	}
 	if result.Session != earlier.Session {
 		earlier = run.Attempt{}
 	}
 	return p.finish(l, r, result, earlier, notes)
+}
+
+// exhausted returns the ceiling that leaves no room for a launch's first turn, if any.
+func (p *phase) exhausted() (run.Stop, string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return budget.Crossed(*p.job.Budget, p.used().Plus(run.Usage{Turns: new(1)}))
 }
 
 func also(w io.Writer, l *launch) io.Writer {
@@ -112,7 +129,7 @@ func also(w io.Writer, l *launch) io.Writer {
 
 // begin makes an attempt durable before it starts.
 func (p *phase) begin(l *launch, r spec.Route) error {
-	_, _ = l.Write(nil)
+	l.touch()
 	return p.update(func(a *run.Agent) {
 		// Until it ends, nothing can be known of what an opaque route did.
 		a.Attempts = append(a.Attempts, run.Attempt{Phase: p.index, Route: r.String(), StartedAt: p.Ledger.Clock.Now(), Acted: opaque(r)})
@@ -122,6 +139,7 @@ func (p *phase) begin(l *launch, r spec.Route) error {
 
 // seen meters a launch as it goes.
 func (p *phase) seen(l *launch, seen provider.Progress) {
+	l.touch()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.meter(l, seen)
@@ -130,31 +148,28 @@ func (p *phase) seen(l *launch, seen provider.Progress) {
 // meter takes in a launch's progress. The caller holds mu.
 func (p *phase) meter(l *launch, seen provider.Progress) {
 	a := &p.agent.Attempts[len(p.agent.Attempts)-1]
-	a.Session, a.Usage, l.unsaved = seen.Session, seen.Usage, true
+	a.Session, a.Usage, l.text, l.unsaved = seen.Session, seen.Usage, seen.Text, true
 	if l.actions > 0 || !a.Acted {
 		a.Usage.Actions = new(l.actions)
-	}
-	if seen.Text != "" {
-		p.agent.Answer = words.Cut(p.Masker.String(seen.Text), maxAnswer)
 	}
 	l.cross(budget.Crossed(*p.job.Budget, p.used()))
 }
 
-func (p *phase) finish(l *launch, r spec.Route, result provider.Result, earlier run.Attempt, notes []string) (t route.Try) {
-	_ = p.update(func(agent *run.Agent) { // the result carries it in any case
-		p.meter(l, result.Progress)
-		t = route.Try{Class: result.Class, Error: words.Cut(p.Masker.String(result.Error), 1000), RetryAfter: result.RetryAfter}
-		if l.ceiling != "" {
-			t, p.ceiling = route.Try{Class: run.TaskFailed, Error: l.why, Final: true}, l.ceiling
-		}
-		a := &agent.Attempts[len(agent.Attempts)-1]
-		a.Ended, a.Class, a.Error, a.SessionUsage = true, t.Class, t.Error, earlier.SessionUsage.Plus(a.Usage)
-		refused := t.Class.OfRoute() && (a.Usage.Tokens == nil || *a.Usage.Tokens == 0)
-		a.Acted = l.actions > 0 || opaque(r) && !refused
-		for _, note := range notes {
-			a.Notes = append(a.Notes, p.Masker.String(note))
-		}
-		p.launch = nil
-	})
+func (p *phase) finish(l *launch, r spec.Route, result provider.Result, earlier run.Attempt, notes []string) route.Try {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.meter(l, result.Progress)
+	t := route.Try{Class: result.Class, Error: words.Cut(p.Masker.String(result.Error), 1000), RetryAfter: result.RetryAfter}
+	if l.ceiling != "" {
+		t, p.ceiling = route.Try{Class: run.TaskFailed, Error: l.why, Final: true}, l.ceiling
+	}
+	a := &p.agent.Attempts[len(p.agent.Attempts)-1]
+	a.Ended, a.Class, a.Error, a.SessionUsage = true, t.Class, t.Error, earlier.SessionUsage.Plus(a.Usage)
+	a.Acted = l.actions > 0 || opaque(r) && !a.Refused()
+	for _, note := range notes {
+		a.Notes = append(a.Notes, p.Masker.String(note))
+	}
+	_ = p.save() // the result carries it in any case
+	p.launch = nil
 	return t
 }

@@ -40,11 +40,16 @@ func (w *worker) Prompt(ctx context.Context, index int, prove func() string) (ru
 }
 
 // spent reports whether a run that this one took over died or failed its proof on
-// a route. If that is the only route, it is the keeper that died and not the model.
+// a route. One that went down with its keeper gets another go if no other is left.
 func (p *phase) spent(r spec.Route) bool {
 	return slices.ContainsFunc(p.agent.Earlier, func(a run.Attempt) bool {
-		died := !a.Ended && p.hasUntried()
-		return a.Phase == p.index && a.Route == r.String() && (died || a.Class == run.WorkerDied || a.Class == run.Unproven)
+		switch {
+		case a.Phase != p.index || a.Route != r.String():
+			return false
+		case !a.Ended || a.CutOff:
+			return p.hasUntried()
+		}
+		return a.Class == run.WorkerDied || a.Class == run.Unproven
 	})
 }
 
@@ -74,14 +79,19 @@ func (p *phase) try(ctx context.Context, r spec.Route, answered func()) route.Tr
 	if t.Class == "" {
 		if missing := p.prove(); missing != "" {
 			t = route.Try{Class: run.Unproven, Error: missing}
-			_ = p.update(func(a *run.Agent) {
-				last := &a.Attempts[len(a.Attempts)-1]
-				last.Class, last.Error, last.Acted = t.Class, t.Error, last.Acted || opaque(r)
-			})
+			p.amend(func(a *run.Attempt) { a.Class, a.Error = t.Class, t.Error })
 		}
+	}
+	if t.Class != "" && !t.Final && ctx.Err() != nil {
+		p.amend(func(a *run.Attempt) { a.CutOff = true })
 	}
 	t.Final = t.Final || t.Class != "" && p.mustNotRepeat()
 	return t
+}
+
+// amend changes the latest attempt. If that cannot be saved, the result carries it.
+func (p *phase) amend(change func(*run.Attempt)) {
+	_ = p.update(func(a *run.Agent) { change(&a.Attempts[len(a.Attempts)-1]) })
 }
 
 // opaque reports whether a route's tool calls go unseen, so that it may have acted.
@@ -133,7 +143,7 @@ func (p *phase) judge(steps route.Steps) (run.Stop, run.Verdict, string) {
 	case p.mustNotRepeat():
 		return stop, run.Uncertain, "it had used tools, so no other model takes over:\n" + steps.String()
 	case steps.NeedLogin():
-		return stop, run.NoLogin, "log in again, or renew the key:\n" + steps.String()
+		return stop, run.NoLogin, logIn + steps.String()
 	}
 	return stop, "", steps.String()
 }

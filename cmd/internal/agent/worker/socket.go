@@ -47,6 +47,8 @@ func (w *worker) answer(ctx context.Context, r Request) Reply {
 		return w.toolCall(ctx, *r.Tool)
 	case r.Spawn != nil:
 		return w.delegate(*r.Spawn)
+	case strings.TrimSpace(r.Note) == "":
+		return refuse("the note is empty")
 	}
 	if err := w.update(func(a *run.Agent) {
 		a.Notes = append(a.Notes[max(0, len(a.Notes)-maxNotes+1):len(a.Notes):len(a.Notes)], words.Line(w.Masker.String(r.Note), maxNote))
@@ -67,9 +69,12 @@ func (w *worker) toolCall(ctx context.Context, call hook.Call) Reply {
 	if l == nil {
 		return refuse("no agent of this run is at work")
 	}
-	_, _ = l.Write(nil)
+	l.touch()
 	if !hook.Allowed(w.job.Permissions.Tools, call) {
 		return refuse("this job may use only these tools: %s", strings.Join(w.job.Permissions.Tools, ", "))
+	}
+	if w.job.Agent.Plan && hook.Offers([]string{"Edit"}, call.Tool) {
+		return refuse("this job only plans, and may change nothing")
 	}
 	// The call needs an action, and the model a further turn to see its result.
 	if l.cross(budget.Crossed(*w.job.Budget, w.used().Plus(run.Usage{Actions: new(1), Turns: new(1)}))); l.ceiling != "" {

@@ -28,6 +28,8 @@ const (
 	beatEvery = 250 * time.Millisecond
 	// saveEvery bounds how much usage a keeper that dies can take with it.
 	saveEvery = 2 * time.Second
+
+	logIn = "log in again, or renew the key: "
 )
 
 var errCancelled = errors.New("cancelled through its supervisor")
@@ -43,7 +45,14 @@ func (Agents) Obstacle(l *ledger.Ledger, j *spec.Job) *job.Obstacle {
 		return nil
 	}
 	probe := slices.MinFunc(steps, func(a, b route.Step) int { return a.Until.Compare(b.Until) }).Until
-	return &job.Obstacle{State: job.Waiting, Detail: "no model can be tried before " + words.Time(probe) + ":\n" + steps.String()}
+	o := &job.Obstacle{State: job.Waiting, Cause: job.NoRoute, Detail: "no model can be tried before " + words.Time(probe) + ":\n" + steps.String()}
+	switch {
+	case steps.NeedLogin():
+		o.State, o.Detail = job.NeedsSetup, logIn+o.Detail
+	case !probe.After(l.Clock.Now()):
+		o.Detail = "no model can be tried until another run's probe ends:\n" + steps.String()
+	}
+	return o
 }
 
 // A worker attends one run.
@@ -128,8 +137,11 @@ func (w *worker) Proceed(ctx context.Context) error {
 
 // save records the work so far. The caller holds mu.
 func (w *worker) save() error {
-	if w.saved = time.Now(); w.launch != nil {
-		w.launch.unsaved = false
+	w.saved = time.Now()
+	if l := w.launch; l != nil {
+		if l.unsaved = false; l.text != "" {
+			w.agent.Answer = words.Cut(w.Masker.String(l.text), maxAnswer)
+		}
 	}
 	a := w.agent
 	a.Attempts = slices.Clone(a.Attempts)
@@ -145,12 +157,18 @@ func (w *worker) update(change func(*run.Agent)) error {
 }
 
 // used is all that counts toward the run's ceilings. The caller holds mu.
-func (w *worker) used() run.Usage { return run.Total(w.agent.All()).Plus(w.agent.Delegated) }
+func (w *worker) used() run.Usage { return w.agent.Counted() }
 
 // Close notes what changed in the workspace, and ends the session.
 func (w *worker) Close() {
 	w.socket.Close()
 	w.stop()
+	for _, kind := range []live.Kind{live.Steer, live.FollowUp} {
+		texts, _ := w.session.Take(kind)
+		for _, text := range texts {
+			w.Say("walle: the run ended before its agent could be told: " + text)
+		}
+	}
 	_ = w.update(func(a *run.Agent) { // the result carries it in any case
 		for _, change := range w.before.changes(look(w.Dir)) {
 			a.Changes = append(a.Changes, w.Masker.String(change))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/spec"
 )
@@ -46,13 +47,19 @@ func (e Env) Get(name string) string {
 	return ""
 }
 
-// Masker returns what hides the job's secrets, and any others.
-func (e Env) Masker(j *spec.Job, others ...string) *mask.Masker {
-	secrets := append(mask.Secrets(e, j.Secrets), others...)
+// Masker returns what hides every secret that is known for a job: its own, its providers' and the channels'.
+func (e Env) Masker(j *spec.Job, s spec.Settings) *mask.Masker {
+	secrets := append(mask.Secrets(e, j.Secrets), channel.LoadEnv(s).Secrets()...)
 	if j.Agent != nil {
 		for _, r := range j.Agent.Routes {
 			secrets = append(secrets, mask.Secrets(slices.Clip(e).with(r.Provider.Env), []string{r.Provider.APIKeyEnv})...)
 		}
 	}
 	return mask.New(secrets)
+}
+
+// Masker is Env.Masker for a caller that has no use for the environment.
+func Masker(j *spec.Job, s spec.Settings) *mask.Masker {
+	env, _ := Of(j) // a missing env_file has no secrets to hide
+	return env.Masker(j, s)
 }

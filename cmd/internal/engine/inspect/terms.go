@@ -7,7 +7,6 @@ import (
 )
 
 // Terms returns what a person would accept by accepting the job as it is now.
-func Terms(j *spec.Job) []authority.Term {
-	env, _ := environ.Of(j) // a missing env_file has no secrets to hide
-	return authority.Terms(j, Frozen(j), env.Masker(j).String)
+func Terms(j *spec.Job, s spec.Settings) []authority.Term {
+	return authority.Terms(j, Frozen(j), environ.Masker(j, s).String)
 }

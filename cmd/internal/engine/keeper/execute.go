@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -49,10 +50,9 @@ func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.
 	defer x.sh.close()
 	log := output.NewLog(s.ledger.LogPath(x.live.Job, x.live.N))
 	defer log.Close() // a run is not failed for want of its log
-	x.connect(log, seat)
-	x.begin()
+	x.connect(ctx, log, seat)
 
-	if err == nil {
+	if err = errors.Join(err, x.begin()); err == nil {
 		err = x.prepare(ctx, record)
 	}
 	if err == nil {
@@ -98,14 +98,14 @@ func (x *execution) bound(ctx context.Context) (context.Context, func()) {
 }
 
 // connect gives the run's commands their identity, their witnesses and their log.
-func (x *execution) connect(log io.Writer, seat *seat) {
+func (x *execution) connect(ctx context.Context, log io.Writer, seat *seat) {
 	sh, live := x.sh, x.live
 	sh.base.Marker, sh.base.Inherit = live.Marker, seat.inherited()
 	sh.base.Started = func(leader proc.Identity) { seat.witnesses[0].testify(testimony{live.Marker, leader}) }
 	sh.stdout, sh.stderr = log, log
 	if x.order.Reason != "" {
-		sh.stdout = io.MultiWriter(log, writerFunc(func(p []byte) { x.report(Report{Stdout: p}) }))
-		sh.stderr = io.MultiWriter(log, writerFunc(func(p []byte) { x.report(Report{Stderr: p}) }))
+		sh.stdout = io.MultiWriter(log, writerFunc(func(p []byte) { x.stream(ctx, Report{Stdout: slices.Clone(p)}) }))
+		sh.stderr = io.MultiWriter(log, writerFunc(func(p []byte) { x.stream(ctx, Report{Stderr: slices.Clone(p)}) }))
 	}
 	slot := live.StartedAt
 	if !live.Slot.IsZero() {
@@ -128,17 +128,28 @@ func (f writerFunc) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// begin keeps what the run starts with. The claim is what makes the run durable,
-// so a failure here stops nothing: the job may be the one that frees the disk.
-func (x *execution) begin() {
-	if x.order.Job.RequireAcceptance {
-		x.frozen = inspect.Frozen(x.order.Job)
+// begin keeps what the run starts with, and makes sure that the files which it will
+// be held to are the accepted ones.
+func (x *execution) begin() error {
+	j := x.order.Job
+	if j.RequireAcceptance {
+		x.frozen = inspect.Frozen(j)
 	}
+	terms := authority.Terms(j, x.frozen, x.sh.masker.String)
 	start := ledger.Start{Run: x.live.Run, Marker: x.live.Marker, Spec: map[string]string{}}
-	for _, t := range authority.Terms(x.order.Job, x.frozen, x.sh.masker.String) {
+	for _, t := range terms {
 		start.Spec[t.Name] = t.Shown
 	}
+	// The claim is what makes the run durable, and this job may be the one that frees the disk.
 	_ = x.tenure.Begin(start)
+	if !j.RequireAcceptance {
+		return nil
+	}
+	accepted, err := x.ledger.Acceptance(j.Name)
+	if objection := accepted.Objection(terms); err == nil && objection != "" {
+		return errors.New(objection)
+	}
+	return err
 }
 
 // prepare takes over an earlier run's progress if there is one, and provides the

@@ -24,9 +24,7 @@ type keeper struct {
 	self     run.Process
 	nudged   chan os.Signal
 	orphaned chan struct{} // closed when whoever started it has gone
-
-	mu      sync.Mutex
-	reports *json.Encoder
+	reports  chan Report   // to whoever gave the order, who may be slow to read or gone
 }
 
 // Main is the keeper process. It takes one order after another from stdin, since
@@ -47,15 +45,26 @@ func Main(args []string, agents Agents) int {
 	runtime.GOMAXPROCS(1) // it does one thing at a time, and idle threads would spin
 	k := &keeper{
 		ledger: ledger.Open(args[0], clock.Clock(skew)), agents: agents, self: run.Process(proc.Self()),
-		nudged: make(chan os.Signal, 1), orphaned: make(chan struct{}), reports: json.NewEncoder(os.Stdout),
+		nudged: make(chan os.Signal, 1), orphaned: make(chan struct{}), reports: make(chan Report, 16),
 	}
 	signal.Notify(k.nudged, nudge)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // losing the tick must not end the run
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 
+	var reporting sync.WaitGroup
+	reporting.Go(func() {
+		out := json.NewEncoder(os.Stdout)
+		for r := range k.reports {
+			if _ = out.Encode(r); r.sent != nil {
+				close(r.sent)
+			}
+		}
+	})
 	k.takeOrders(ctx)
 	stop()
+	close(k.reports)
+	reporting.Wait()
 	proc.WaitChildren() // kept children would die of a broken pipe without someone to drain it
 	return 0
 }
@@ -89,9 +98,22 @@ func (k *keeper) takeOrders(ctx context.Context) {
 	}
 }
 
-// report is best effort: whoever gave the order may have gone.
+// report returns once r is sent, so that it is not lost if the keeper is killed next.
 func (k *keeper) report(r Report) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	_ = k.reports.Encode(r)
+	r.sent = make(chan struct{})
+	k.reports <- r
+	<-r.sent
+}
+
+// stream passes on a run's output. A reader that stalls holds the job up as a pipe
+// would, but not past its timeout; the log has what is dropped then.
+func (k *keeper) stream(ctx context.Context, r Report) {
+	select {
+	case k.reports <- r:
+	default:
+		select {
+		case k.reports <- r:
+		case <-ctx.Done():
+		}
+	}
 }

@@ -47,11 +47,7 @@ func (x *execution) phase(ctx context.Context, i int) {
 			return
 		}
 	}
-	if changed := x.tampered(); changed != "" {
-		x.fail(ctx, run.Exited, "not started: "+changed+" changed during the run, and has not been accepted")
-		return
-	}
-	if !p.When.IsZero() {
+	if !p.When.IsZero() && x.intact(ctx) {
 		switch e := x.sh.run(ctx, p.When, nil); {
 		case e.notBegun != nil || ctx.Err() != nil:
 			x.fail(ctx, run.Exited, "its `when` did not finish: "+x.sh.explain(e, e.String()))
@@ -61,6 +57,9 @@ func (x *execution) phase(ctx context.Context, i int) {
 			x.outcome.Phases = append(x.outcome.Phases, record)
 			return
 		}
+	}
+	if x.outcome.Error != "" || !x.intact(ctx) {
+		return
 	}
 	if ctx.Err() != nil {
 		x.fail(ctx, run.Exited, "not started")
@@ -163,18 +162,19 @@ func (x *execution) checkpoint(status run.Status) {
 	_ = x.tenure.Checkpoint(x.live.N, c) // the job's record is what counts
 }
 
-// tampered names an accepted file that has changed since the run began, if any.
-func (x *execution) tampered() string {
-	if len(x.frozen) == 0 || len(x.outcome.Phases) == 0 {
-		return ""
+// intact reports whether the accepted files are as they were, and fails the run if not.
+func (x *execution) intact(ctx context.Context) bool {
+	if len(x.frozen) == 0 {
+		return true
 	}
 	now := inspect.Frozen(x.order.Job)
 	for _, f := range x.frozen {
 		if !slices.Contains(now, f) {
-			return f.Path
+			x.fail(ctx, run.Exited, "not started: "+f.Path+" changed during the run, and has not been accepted")
+			return false
 		}
 	}
-	return ""
+	return true
 }
 
 func phaseDigest(p spec.Phase) string {

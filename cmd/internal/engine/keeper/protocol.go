@@ -42,6 +42,8 @@ type Report struct {
 	Stdout  []byte   `json:"stdout,omitempty"`
 	Stderr  []byte   `json:"stderr,omitempty"`
 	Result  *Result  `json:"result,omitempty"`
+
+	sent chan struct{}
 }
 
 // A Result is how an order ended.

@@ -39,7 +39,7 @@ func (x *execution) resume(r job.Record) (err error) {
 	// A reclaim is the same work, under the same ceilings. A person's run gets its own.
 	if from, _ := x.ledger.Run(r, x.live.From); from.Agent != nil {
 		if x.outcome.Agent = (&run.Agent{Notes: from.Agent.Notes}); x.live.Reason == run.Reclaim {
-			x.outcome.Agent.Earlier = from.Agent.All()
+			x.outcome.Agent = from.Agent.TakenOver()
 		}
 	}
 	return x.progress()

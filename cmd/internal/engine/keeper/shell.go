@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/mask"
@@ -38,7 +37,7 @@ type shell struct {
 func newShell(o Order, temp string) (*shell, error) {
 	j := o.Job
 	env, err := environ.Of(j)
-	sh := &shell{job: j, base: proc.Command{Dir: j.Dir, Env: env}, masker: env.Masker(j, channel.LoadEnv(o.Settings).Secrets()...)}
+	sh := &shell{job: j, base: proc.Command{Dir: j.Dir, Env: env}, masker: env.Masker(j, o.Settings)}
 	if j.Workspace.Mode == spec.Worktree {
 		sh.base.Env = workspace.GitEnv(env)
 	}

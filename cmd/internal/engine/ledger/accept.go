@@ -46,5 +46,5 @@ func (l *Ledger) objection(j *spec.Job) string {
 	if err != nil {
 		return "its acceptance cannot be read: " + err.Error()
 	}
-	return a.Objection(inspect.Terms(j))
+	return a.Objection(inspect.Terms(j, spec.Settings{})) // nothing of them is shown, so nothing needs masking
 }

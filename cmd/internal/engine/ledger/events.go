@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
@@ -22,27 +23,45 @@ func (l *Ledger) HandOn(name string) error {
 		if err != nil || len(r.Events) == 0 {
 			return err
 		}
-		if err := l.derive(name, r.Events); err != nil {
-			return err
-		}
-		_, err = l.Edit(name, func(now *job.Record, _ time.Time) error {
-			now.Drop(r.Events)
+		done, err := l.derive(name, r.Events)
+		_, dropErr := l.Edit(name, func(now *job.Record, _ time.Time) error {
+			now.Drop(done)
 			return nil
 		})
-		return err
+		return errors.Join(err, dropErr)
 	})
 }
 
-// derive does what events call for, in order. Doing it twice does no harm.
-func (l *Ledger) derive(owner string, events []event.Event) error {
+// derive does what events call for, and returns those that are done with. Doing it
+// twice does no harm. One that fails holds back only those about the same inbox item.
+func (l *Ledger) derive(owner string, events []event.Event) (done []event.Event, err error) {
+	stuck := map[string]bool{}
 	for _, e := range events {
-		for _, step := range []func(event.Event) error{l.fileReview, l.settleCharge, l.moveInbox, l.startFollowers, l.enqueue} {
-			if err := step(e); err != nil {
-				return fmt.Errorf("handing on %s: %w", e.ID, err)
-			}
+		item := e.Opens + e.Closes
+		if stuck[item] {
+			continue
+		}
+		if eventErr := l.deriveOne(e); eventErr != nil {
+			err, stuck[item] = errors.Join(err, fmt.Errorf("handing on %s: %w", e.ID, eventErr)), item != ""
+		} else {
+			done = append(done, e)
 		}
 	}
-	return l.journal(owner, events)
+	if journalErr := l.journal(owner, done); journalErr != nil {
+		// A rebuilt record depends on these. The rest are not worth alerting twice for.
+		done = slices.DeleteFunc(done, func(e event.Event) bool { return e.Type == event.Disabled || e.Type == event.Enabled })
+		err = errors.Join(err, journalErr)
+	}
+	return done, err
+}
+
+func (l *Ledger) deriveOne(e event.Event) error {
+	for _, step := range []func(event.Event) error{l.fileReview, l.settleCharge, l.moveInbox, l.startFollowers, l.enqueue} {
+		if err := step(e); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *Ledger) fileReview(e event.Event) error {
@@ -80,7 +99,8 @@ func (l *Ledger) startFollowers(e event.Event) error {
 			}
 			return r.Triggers.Offer(run.Trigger{ID: e.Run, Source: run.After, At: e.At})
 		})
-		if err != nil && !errors.Is(err, job.ErrDuplicate) {
+		_, newer := errors.AsType[*state.NewerError](err) // that job does not run at all, and every tick says so
+		if err != nil && !newer && !errors.Is(err, job.ErrDuplicate) {
 			return err
 		}
 	}

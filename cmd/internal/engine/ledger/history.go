@@ -76,9 +76,7 @@ func (l *Ledger) Run(r job.Record, n int) (run.Run, error) {
 func (l *Ledger) Settle(r job.Record, keep int) error {
 	err := l.fileResults(r, keep)
 	if len(r.Events) > 0 {
-		if err := l.HandOn(r.Name); err != nil {
-			return err // nothing is pruned before the inbox can protect it
-		}
+		err = errors.Join(err, l.HandOn(r.Name))
 	}
 	return errors.Join(err, l.prune(r, keep), l.sweepEvents(r))
 }

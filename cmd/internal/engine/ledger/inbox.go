@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -25,9 +26,21 @@ func (l *Ledger) Inbox() ([]inbox.Item, error) {
 	return oldestFirst(readAll[inbox.Item](l, inboxFolder))
 }
 
-// MendInbox is Inbox for a tick, which sets aside what it cannot read.
+// MendInbox is Inbox for a tick, which sets aside what it cannot read and opens it afresh.
 func (l *Ledger) MendInbox() ([]inbox.Item, error) {
-	return oldestFirst(mendAll[inbox.Item](l, inboxFolder))
+	items, err := l.Inbox()
+	if asCorrupt(err) == nil {
+		return items, err
+	}
+	ids, _ := l.names(inboxFolder)
+	_, err = mendAll[inbox.Item](l, inboxFolder)
+	for _, id := range ids {
+		name, _, _ := strings.Cut(id, ".")
+		if r, readErr := l.Record(name); readErr == nil && !slices.ContainsFunc(items, func(i inbox.Item) bool { return i.ID == id }) {
+			err = errors.Join(err, l.Reopen(r))
+		}
+	}
+	return items, err
 }
 
 func oldestFirst(items []inbox.Item, err error) ([]inbox.Item, error) {

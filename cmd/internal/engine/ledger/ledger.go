@@ -1,6 +1,6 @@
 // Package ledger keeps walle's records: it claims runs, publishes results, hands
 // on the events that follow, and prunes. It alone writes job records. It applies
-// the rules in package job and has none of its own, and it runs no job.
+// the rules in package job, and it runs no job.
 package ledger
 
 import (

@@ -3,7 +3,9 @@ package ledger
 import (
 	"errors"
 	"slices"
+	"time"
 
+	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/outbox"
 	"github.com/walle/walle/state"
 )
@@ -30,6 +32,18 @@ func (l *Ledger) DeadLetters() ([]outbox.Alert, error) {
 	return inOrder(readAll[outbox.Alert](l, deadFolder))
 }
 
+// DeadLettersID is the inbox item that stands for all dead letters.
+const DeadLettersID = event.Self + "." + string(event.DeadLetters)
+
+// CountDead counts the dead letters, and reads one, at a cost that hardly grows with their number.
+func (l *Ledger) CountDead() (n int, sample outbox.Alert) {
+	ids, _ := l.names(deadFolder)
+	if len(ids) > 0 {
+		sample, _ = state.Get[outbox.Alert](l.Store, deadFolder+"/"+ids[len(ids)-1])
+	}
+	return len(ids), sample
+}
+
 func inOrder(alerts []outbox.Alert, err error) ([]outbox.Alert, error) {
 	slices.SortStableFunc(alerts, func(a, b outbox.Alert) int { return a.At.Compare(b.At) })
 	return alerts, err
@@ -49,8 +63,13 @@ func (l *Ledger) Tried(id, channel, cause string) error {
 // Delivered takes an alert out of the outbox.
 func (l *Ledger) Delivered(id string) error { return l.Store.Delete(outboxKey(id)) }
 
-// Bury makes an alert a dead letter.
-func (l *Ledger) Bury(a outbox.Alert) error { return l.move(a, outboxFolder, deadFolder) }
+// Bury makes an alert a dead letter. A reminder is not kept, since the next says the same.
+func (l *Ledger) Bury(a outbox.Alert) error {
+	if a.Type == event.Reminder {
+		return l.Delivered(a.ID)
+	}
+	return l.move(a, outboxFolder, deadFolder)
+}
 
 // Revive puts the dead letters back in the outbox, and returns how many there were.
 func (l *Ledger) Revive() (int, error) {
@@ -58,6 +77,13 @@ func (l *Ledger) Revive() (int, error) {
 	for _, a := range dead {
 		a.Revive()
 		err = errors.Join(err, l.move(a, deadFolder, outboxFolder))
+	}
+	if err == nil && len(dead) > 0 {
+		err = l.StepSystem(func(s *System, now time.Time) {
+			if _, raised := s.Raised[DeadLettersID]; raised {
+				s.Dismiss(event.Owner{}, DeadLettersID, now)
+			}
+		})
 	}
 	return len(dead), err
 }

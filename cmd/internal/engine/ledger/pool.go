@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/budget"
@@ -39,30 +40,42 @@ func (l *Ledger) Pool(b spec.Budget) (budget.Pool, error) {
 // is not taken as empty: it refuses until a person deletes it.
 func (l *Ledger) Reserve(b spec.Budget, id, day string) (refusal string, err error) {
 	err = state.Update(l.Store, poolKey(b.Name), func(p *budget.Pool, _ bool) error {
-		l.sweepPool(p)
-		if refusal = p.Reserve(b, id, day); refusal != "" {
-			return state.Unchanged
+		p.Caps = b.Pool
+		if err := l.warnPool(b.Name, l.sweepPool(p)); err != nil {
+			return err
 		}
+		refusal = p.Reserve(b, id, day)
 		return nil
 	})
 	return refusal, err
 }
 
 // sweepPool frees what was reserved for a claim that was never written, and
-// charges in full what nothing is left to settle.
-func (l *Ledger) sweepPool(p *budget.Pool) {
+// charges in full what nothing is left to settle. It returns the thresholds passed.
+func (l *Ledger) sweepPool(p *budget.Pool) (passed []string) {
 	for id := range p.Reserved {
 		name, n, _ := run.ParseID(id)
 		if held, err := l.Store.Held(JobLease(name)); held || err != nil {
 			continue
 		}
 		switch r, err := l.Record(name); {
-		case name[0] != event.Self[0] && (errors.Is(err, fs.ErrNotExist) || err == nil && r.Damage == nil && n > r.LastRun):
+		case !strings.HasPrefix(id, event.Self[:1]) && (errors.Is(err, fs.ErrNotExist) || err == nil && r.Damage == nil && n > r.LastRun):
 			delete(p.Reserved, id)
 		case err != nil || len(r.Events) == 0 && (r.Live == nil || r.Live.N != n):
-			p.Settle(id, 0, false)
+			passed = append(passed, p.Settle(id, 0, false)...)
 		}
 	}
+	return passed
+}
+
+// warnPool alerts before the pool is written, so that a crash repeats it rather than loses it.
+func (l *Ledger) warnPool(name string, passed []string) error {
+	for _, threshold := range passed {
+		if err := l.Announce(event.Notice{Type: event.BudgetPool, Message: "the pool of " + name + " is at " + threshold, Next: "walle report budgets"}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Charge settles a run's reservation, and alerts when that nearly or wholly empties the pool.
@@ -71,12 +84,7 @@ func (l *Ledger) Charge(id string, c event.Charge) error {
 		if _, ok := p.Reserved[id]; !ok {
 			return state.Unchanged
 		}
-		for _, passed := range p.Settle(id, c.USD, c.Complete) {
-			if err := l.Announce(event.Notice{Type: event.BudgetPool, Message: "the pool of " + c.Pool + " is at " + passed, Next: "walle report budgets"}); err != nil {
-				return err
-			}
-		}
-		return nil
+		return l.warnPool(c.Pool, p.Settle(id, c.USD, c.Complete))
 	})
 	if asCorrupt(err) != nil {
 		return nil // it already refuses every run, and says why

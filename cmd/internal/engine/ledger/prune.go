@@ -18,7 +18,7 @@ func (l *Ledger) prune(r job.Record, keep int) error {
 		return nil
 	}
 	numbers, err := l.RunNumbers(r.Name)
-	stays := func(n int) bool { return n > r.LastRun-keep || r.Needs(n) || l.unreviewed(r.Name, n) }
+	stays := func(n int) bool { return n > r.LastRun-keep || r.Needs(n) || l.unreviewed(r, n) }
 	for _, n := range numbers {
 		if stays(n) || l.lendsWorkspace(r, n, numbers, stays) {
 			continue
@@ -34,9 +34,14 @@ func (l *Ledger) prune(r job.Record, keep int) error {
 	return err
 }
 
-// unreviewed errs on the side of keeping: only an item known to be absent is.
-func (l *Ledger) unreviewed(name string, n int) bool {
-	_, err := l.Item(run.ID(name, n))
+// unreviewed errs on the side of keeping: it asks both the run and the inbox.
+func (l *Ledger) unreviewed(r job.Record, n int) bool {
+	if past, err := l.Run(r, n); err == nil && past.Status == run.NeedsYou {
+		if _, err := l.Review(r.Name, n); err != nil {
+			return true
+		}
+	}
+	_, err := l.Item(run.ID(r.Name, n))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -31,6 +32,7 @@ func (l *Ledger) restore(j *spec.Job, r *job.Record, now time.Time) error {
 		return err
 	}
 	past := job.Past{Disabled: journal.Disabled, ResetAt: journal.ResetAt, Reviews: map[int]run.Review{}}
+	past.Events, past.Raised = l.keptEvents(j.Name), l.raised(j.Name)
 	for i, n := range numbers {
 		past.Highest = n
 		old, err := l.Result(j.Name, n)
@@ -51,6 +53,18 @@ func (l *Ledger) restore(j *spec.Job, r *job.Record, now time.Time) error {
 	}
 	r.Restore(j, past, l.Host, now)
 	return nil
+}
+
+// raised returns a job's conditions as the inbox has them, so that a rebuilt record can clear them.
+func (l *Ledger) raised(name string) map[string]event.Condition {
+	conditions := map[string]event.Condition{}
+	items, _ := l.Inbox() // those that cannot be read are raised anew
+	for _, i := range items {
+		if i.ID == job.ConditionID(name, i.Type) && i.Type != event.CorruptRecord {
+			conditions[i.ID] = event.Condition{Type: i.Type, Run: i.Run, Message: i.Message, Next: i.Next, Inbox: true, Since: i.Since}
+		}
+	}
+	return conditions
 }
 
 // absent reports whether err, if any, means only that a record is not to be had.

@@ -40,7 +40,7 @@ func (l *Ledger) PutSpawn(name string, s Spawn) error {
 func (s Spawn) Job(set *spec.Set) (*spec.Job, error) {
 	j, err := set.OneOff(s.Dir, []byte(s.Recipe))
 	if err == nil {
-		j.RequireAcceptance = false
+		j.RequireAcceptance, j.StaleAfter = false, 0 // it is not meant to run again
 	}
 	return j, err
 }

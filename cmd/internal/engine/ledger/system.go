@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
-	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
 
@@ -19,8 +18,8 @@ const (
 
 // System is the record of what belongs to no job.
 type System struct {
-	Settings   *spec.Settings `json:"settings,omitempty"` // the last valid ones
-	RemindedAt time.Time      `json:"reminded_at,omitzero"`
+	HeartbeatError string    `json:"heartbeat_error,omitempty"` // if the last one failed
+	RemindedAt     time.Time `json:"reminded_at,omitzero"`
 	event.Board
 }
 
@@ -47,10 +46,8 @@ func (l *Ledger) StepSystem(change func(s *System, now time.Time)) error {
 		if err != nil || len(s.Events) == 0 {
 			return err
 		}
-		if err := l.derive(event.Self, s.Events); err != nil {
-			return err
-		}
-		return l.editSystem(func(now *System, _ time.Time) { now.Drop(s.Events) })
+		done, err := l.derive(event.Self, s.Events)
+		return errors.Join(err, l.editSystem(func(now *System, _ time.Time) { now.Drop(done) }))
 	})
 }
 

@@ -12,7 +12,8 @@ import (
 
 // A payload is the data of a trigger event, from its arrival until its run starts.
 type payload struct {
-	Data string `json:"data"`
+	Event run.Trigger `json:"event"`
+	Data  string      `json:"data"`
 }
 
 func payloadFolder(name string) string { return "events/" + name }
@@ -27,7 +28,7 @@ func (l *Ledger) Offer(r *job.Record, t run.Trigger, data string) error {
 		return err
 	}
 	return Update(l, payloadFolder(r.Name)+"/"+payloadName(t), func(p *payload, _ bool) error {
-		p.Data = data
+		*p = payload{t, data}
 		return nil
 	})
 }
@@ -36,6 +37,16 @@ func (l *Ledger) Offer(r *job.Record, t run.Trigger, data string) error {
 func (l *Ledger) Payload(name string, t run.Trigger) (string, error) {
 	p, err := state.Get[payload](l.Store, payloadFolder(name)+"/"+payloadName(t))
 	return p.Data, err
+}
+
+// keptEvents returns the events whose data is stored, oldest first.
+func (l *Ledger) keptEvents(name string) (events []run.Trigger) {
+	payloads, _ := readAll[payload](l, payloadFolder(name)) // one that cannot be read is set aside by the sweep
+	for _, p := range payloads {
+		events = append(events, p.Event)
+	}
+	slices.SortStableFunc(events, func(a, b run.Trigger) int { return a.At.Compare(b.At) })
+	return events
 }
 
 // ParkIfDamaged sets aside an event whose data cannot be read, before any run is
@@ -76,7 +87,10 @@ func (l *Ledger) sweepEvents(seen job.Record) error {
 	_, err := l.Edit(seen.Name, func(r *job.Record, _ time.Time) error {
 		names, err := spent(r)
 		for _, name := range names {
-			err = errors.Join(err, l.Store.Delete(payloadFolder(r.Name)+"/"+name))
+			key := payloadFolder(r.Name) + "/" + name
+			if err = errors.Join(err, setAside[payload](l, key, nil)); err == nil {
+				err = l.Store.Delete(key)
+			}
 		}
 		return err
 	})

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 )
@@ -34,7 +35,7 @@ func (n *Notifier) Broadcast(ctx context.Context, notice event.Notice) []error {
 // told them is in the temp folder.
 func (n *Notifier) StoreFailed(ctx context.Context, cause error) error {
 	now := n.ledger.Clock.Now()
-	note := filepath.Join(os.TempDir(), fmt.Sprintf("walle-%d-%s.alerted", os.Getuid(), job.Digest(n.ledger.Store.Dir())))
+	note := notePath(n.ledger, "alerted")
 	if info, err := os.Lstat(note); len(n.Channels) == 0 || err == nil && ours(info) && now.Sub(info.ModTime()).Abs() < storeAlertEvery {
 		return nil
 	}
@@ -44,15 +45,43 @@ func (n *Notifier) StoreFailed(ctx context.Context, cause error) error {
 	})
 	for _, err := range errs {
 		if err == nil { // somebody has heard
-			_ = os.Remove(note)
-			if f, err := os.OpenFile(note, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-				f.Close()
-				_ = os.Chtimes(note, now, now)
-			}
+			leave(note, "")
+			_ = os.Chtimes(note, now, now)
 			break
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// LeaveTrouble keeps what a tick that nobody watches could not record, for TakeTrouble.
+func LeaveTrouble(l *ledger.Ledger, trouble error) {
+	if trouble != nil {
+		leave(notePath(l, "trouble"), trouble.Error())
+	}
+}
+
+// TakeTrouble returns, once, what LeaveTrouble kept.
+func TakeTrouble(l *ledger.Ledger) error {
+	note := notePath(l, "trouble")
+	if info, err := os.Lstat(note); err != nil || !ours(info) {
+		return nil //nolint:nilerr // there is no note
+	}
+	text, _ := os.ReadFile(note) // it is empty if the temp folder was full too
+	_ = os.Remove(note)
+	return fmt.Errorf("at an earlier tick: %s", text)
+}
+
+func notePath(l *ledger.Ledger, kind string) string {
+	return filepath.Join(os.TempDir(), fmt.Sprintf("walle-%d-%s.%s", os.Getuid(), job.Digest(l.Store.Dir()), kind))
+}
+
+// leave writes a note as best it can, and never through somebody else's link.
+func leave(path, text string) {
+	_ = os.Remove(path)
+	if f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_, _ = f.WriteString(text)
+		f.Close()
+	}
 }
 
 // ours guards against another user, who shares the temp folder, hushing the alert.

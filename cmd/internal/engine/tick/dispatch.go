@@ -18,11 +18,12 @@ const (
 	// stall is how long the queue may stand still before more keepers are started.
 	// Short jobs go through a few keepers sooner than more could start.
 	stall = 60 * time.Millisecond
-	// stale is how long a job may wait in the queue before its recipe is read again.
+	// stale is how long a job may wait in the queue before its slot is marked as owed.
 	stale = 2 * time.Second
 	// pumpEvery is how long alerts wait for the tick's other runs, to go out together. A run
 	// that needs a person does not wait.
 	pumpEvery = 20 * time.Second
+	pumpSoon  = time.Second
 	// lastCall is how long a tick that is told to stop waits for its runs.
 	lastCall = 3 * time.Second
 )
@@ -60,7 +61,7 @@ func (t *tick) dispatch(ctx context.Context, tasks []task) {
 
 	var pumping sync.WaitGroup
 	defer pumping.Wait()
-	second, pumped := time.NewTicker(time.Second), time.Now()
+	second, pumped := time.NewTicker(pumpSoon), time.Now()
 	defer second.Stop()
 	owe, stopping := time.After(stale), ctx.Done()
 	var giveUp <-chan time.Time
@@ -209,8 +210,12 @@ func (d *dispatcher) waiting() []deferral {
 }
 
 func (t *tick) markQueued(k task) {
-	_, err := t.Ledger.Step(ledger.About(k.job), func(r *job.Record, now time.Time) error {
-		r.Queue(k.job, k.seenAt, now)
+	order, ok := t.currentOrder(k)
+	if !ok {
+		return
+	}
+	_, err := t.Ledger.Step(ledger.About(order.Job), func(r *job.Record, now time.Time) error {
+		r.Queue(order.Job, k.seenAt, now)
 		return nil
 	})
 	t.trouble(wrap(k.job.Name, err))

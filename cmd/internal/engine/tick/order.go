@@ -59,7 +59,7 @@ func (t *tick) order(client *keeper.Client, k task) outcome {
 // was edited, disabled or removed meanwhile does not run as it used to be.
 func (t *tick) currentOrder(k task) (keeper.Order, bool) {
 	set, j, followers := t.catalog.Set, k.job, t.followers
-	if time.Since(k.loaded) > stale {
+	if time.Since(k.loaded) > time.Second {
 		var err error
 		if set, err = t.catalog.Load(j.Name); err != nil || set.Job(j.Name) == nil {
 			return keeper.Order{}, false

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/notify"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -30,10 +29,13 @@ func (t *tick) recordSettings(set *spec.Set) {
 	for file, problems := range byFile {
 		conditions[invalidID(file)] = invalid(job.Describe(problems))
 	}
-	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) {
-		s.Settings = &set.Settings
-		s.Set(event.Owner{}, conditions, now)
-	}))
+	if n, _ := t.Ledger.CountDead(); n > 0 {
+		conditions[ledger.DeadLettersID] = event.Condition{
+			Type: event.DeadLetters, Message: "a channel never took some alerts", Next: "walle doctor", Inbox: true, Quiet: true,
+		}
+	}
+	t.trouble(t.Ledger.KeepSettings(set.Settings))
+	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) { s.Set(event.Owner{}, conditions, now) }))
 }
 
 func invalidID(path string) string { return event.Self + ".invalid-" + job.Digest(path)[:8] }
@@ -48,8 +50,8 @@ func (t *tick) withoutRecipes(ctx context.Context, lastValid spec.Settings, caus
 	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) {
 		s.Set(event.Owner{}, map[string]event.Condition{invalidID(t.Recipes): invalid(cause.Error() + "; no job is running")}, now)
 	}))
-	lastValid.Heartbeat = spec.Address{}
-	t.notifier = notify.New(t.Ledger, lastValid)
+	t.report.Settings = lastValid
+	t.beat.Do(func() {}) // it is withheld
 	t.finish(ctx)
 }
 

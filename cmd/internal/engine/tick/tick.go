@@ -16,7 +16,6 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/catalog"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/notify"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -64,7 +63,7 @@ type tick struct {
 	Options
 	catalog   *catalog.Catalog
 	followers map[string][]string
-	notifier  *notify.Notifier
+	began     time.Time // by the monotonic clock
 	beat      sync.Once
 	urgent    atomic.Bool // some run has gone to Needs You since the last pump
 
@@ -77,17 +76,17 @@ type tick struct {
 // ends first, it starts no more and leaves those that go on to their keepers. An
 // error means that the recipe folder could not be read.
 func Run(ctx context.Context, o Options) (Report, error) {
-	t := &tick{Options: o, entries: map[string]int{}, report: Report{At: o.Ledger.Clock.Now()}}
-	system, _ := o.Ledger.System() // if it is damaged, recording the Settings sets it aside
+	t := &tick{Options: o, began: time.Now(), entries: map[string]int{}, report: Report{At: o.Ledger.Clock.Now()}}
+	lastValid := o.Ledger.LastSettings()
 	var err error
-	if t.catalog, err = catalog.Open(o.Ledger, o.Recipes, system.Settings, o.DryRun, t.report.At); err != nil {
-		if !o.DryRun && system.Settings != nil {
-			t.withoutRecipes(ctx, *system.Settings, err)
+	if t.catalog, err = catalog.Open(o.Ledger, o.Recipes, lastValid, o.DryRun, t.report.At); err != nil {
+		if !o.DryRun && lastValid != nil {
+			t.withoutRecipes(ctx, *lastValid, err)
 		}
 		return t.report, err
 	}
 	set := t.catalog.Set
-	t.followers, t.notifier = catalog.Followers(set), notify.New(o.Ledger, set.Settings)
+	t.followers = catalog.Followers(set)
 	t.report.Problems, t.report.Settings, t.report.Jobs = set.Problems, set.Settings, t.catalog.Len()
 	t.trouble(t.catalog.Trouble)
 
@@ -112,55 +111,10 @@ func Run(ctx context.Context, o Options) (Report, error) {
 // stamp leaves word that a tick arrived, and reports a clock that went back.
 func (t *tick) stamp() {
 	previous, err := t.Ledger.Ticked(ledger.Tick{
-		Walle: t.Version, Recipes: t.Recipes, Path: os.Getenv("PATH"), HealOff: t.Ledger.HealOff, Unusable: t.notifier.Unusable(),
+		Walle: t.Version, Recipes: t.Recipes, Path: os.Getenv("PATH"), HealOff: t.Ledger.HealOff, Unusable: t.notifier().Unusable(),
 	})
 	t.trouble(err)
 	t.reportJump(previous.At)
-}
-
-// finish tells people what there is to tell.
-func (t *tick) finish(ctx context.Context) {
-	t.pump(ctx)
-	if cause := t.troubles(); cause != nil {
-		if err := t.notifier.StoreFailed(context.WithoutCancel(ctx), cause); err != nil {
-			t.warn("the channels could not be told that the state is failing: " + err.Error())
-		}
-	}
-}
-
-// pump delivers the outbox and the heartbeat.
-func (t *tick) pump(ctx context.Context) {
-	t.trouble(t.notifier.Remind())
-	var beating sync.WaitGroup
-	defer beating.Wait()
-	beating.Go(func() { t.heartbeat(ctx) })
-	if t.Alerts != nil {
-		t.trouble(t.notifier.Print(func(notices []event.Notice) error {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			return t.Alerts(notices)
-		}))
-	}
-	if ctx.Err() != nil {
-		return
-	}
-	warnings, err := t.notifier.Pump(ctx)
-	t.trouble(err)
-	for _, w := range warnings {
-		t.warn(w)
-	}
-}
-
-// heartbeat goes out once, and only if all has been recorded so far.
-func (t *tick) heartbeat(ctx context.Context) {
-	if t.troubles() != nil {
-		return
-	}
-	t.beat.Do(func() {
-		if err := t.notifier.Heartbeat(ctx); err != nil && ctx.Err() == nil && t.Decided != nil {
-			t.warn("heartbeat: " + err.Error()) // not in a quiet tick, which would mail it every minute
-		}
-	})
 }
 
 // decided adds an entry. It takes the place of one that skipped the same job

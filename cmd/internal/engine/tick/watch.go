@@ -29,8 +29,7 @@ func (t *tick) look(ctx context.Context, j *spec.Job) error {
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // a look that was cut short says nothing
 	}
-	env, _ := environ.Of(j)
-	masker := env.Masker(j)
+	masker := environ.Masker(j, t.catalog.Set.Settings)
 	sight.Detail.Match = masker.String(sight.Detail.Match)
 	r, err := t.Ledger.Step(ledger.About(j), func(r *job.Record, now time.Time) error {
 		if !r.ShouldLook(j, now) {

@@ -54,6 +54,7 @@ const (
 	Reviewed     Type = "reviewed"
 	Reconciled   Type = "reconciled"
 	Restored     Type = "restored"
+	DeadLetters  Type = "dead_letters"
 	Dropped      Type = "dropped"
 	Charged      Type = "charged"
 	LateResult   Type = "late_result"
@@ -97,6 +98,7 @@ type Condition struct {
 	Message string    `json:"message"`
 	Next    string    `json:"next,omitempty"`
 	Inbox   bool      `json:"inbox,omitempty"` // it waits for a person
+	Quiet   bool      `json:"quiet,omitempty"` // it follows from something already told, so only the reminder mentions it
 	Since   time.Time `json:"since"`
 }
 
@@ -177,7 +179,7 @@ func (b *Board) raise(o Owner, id string, c Condition, now time.Time) {
 		b.Raised = map[string]Condition{}
 	}
 	b.Raised[id] = c
-	e := Event{Notice: Notice{Type: c.Type, Run: c.Run, Message: c.Message, Next: c.Next}, Alert: !told && c.Type != Held, Amends: told}
+	e := Event{Notice: Notice{Type: c.Type, Run: c.Run, Message: c.Message, Next: c.Next}, Alert: !told && !c.Quiet, Amends: told}
 	if c.Inbox {
 		e.Opens = id
 	}

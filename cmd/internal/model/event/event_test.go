@@ -24,7 +24,7 @@ func TestConditionsAreToldOnce(t *testing.T) {
 		{map[string]Condition{"b": failing("4 failures")}, nil},
 		{nil, nil},
 		{map[string]Condition{"b": failing("3 failures")}, []string{"failing alert=true opens= closes="}},
-		{map[string]Condition{"c": {Type: Held, Inbox: true}}, []string{"held alert=false opens=c closes="}},
+		{map[string]Condition{"c": {Type: Held, Inbox: true, Quiet: true}}, []string{"held alert=false opens=c closes="}},
 	} {
 		b.Set(Owner{Job: "sync"}, step.holding, start.Add(time.Duration(i)*time.Hour))
 		var got []string

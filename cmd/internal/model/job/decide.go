@@ -138,13 +138,20 @@ func (r *Record) work(j *spec.Job, now time.Time) Decision {
 // newWork returns a trigger or slot that has not started before.
 func (r *Record) newWork(j *spec.Job, now time.Time) Decision {
 	floor, slots := r.floor(j), r.Slots.of(j)
-	if t := r.Triggers.first(floor); t != nil {
+	if t := r.Triggers.first(floor); t != nil && !r.sparesBacklog(now) {
 		return Decision{Run: true, Reason: run.Triggered, Work: run.Work{Trigger: t}, Since: t.At}
 	}
 	if slot, ok := slots.due(floor, now); ok {
 		return Decision{Run: true, Reason: run.Due, Work: run.Work{Slot: slot}, Since: slots.dueAt(slots.next(floor)), floor: floor}
 	}
 	return skip(NotDue)
+}
+
+// sparesBacklog keeps a job that needs setup from using up every waiting event to
+// say so again. It tries the next when a new one arrives, or after an hour.
+func (r *Record) sparesBacklog(now time.Time) bool {
+	since, newest := r.Last().FinishedAt, r.Triggers.Pending[len(r.Triggers.Pending)-1]
+	return r.Unready != "" && newest.Source != run.After && !newest.At.After(since) && now.Sub(since).Abs() < time.Hour
 }
 
 // floor is the time before which slots are dropped. A job that is not

@@ -113,17 +113,17 @@ func (r *Record) vanish(now time.Time) {
 		return
 	}
 	r.MissingAt, r.Recipe = now, ""
-	r.dropPending("its recipe is gone", now)
+	r.Triggers.dropAfters() // events from outside wait, since it may be back after a switch of branch
 	o := event.Owner{Job: r.Name}
 	if r.NeverWorked() {
 		r.Set(o, nil, now)
 		return
 	}
 	r.Post(o, event.Event{Alert: !r.Off, Notice: event.Notice{
-		Type:    event.RecipeMissing,
+		Type: event.RecipeMissing,
 		Message: "its recipe is gone from " + r.File + ", so it no longer runs; its history is kept. If it was only renamed, add `name: " +
 			r.Name + "` to the recipe, or it is a new job with no memory of what this one ran or was held for",
-		Next:    "walle runs " + r.Name,
+		Next: "walle runs " + r.Name,
 	}}, now)
 }
 

@@ -26,14 +26,15 @@ func (r *Record) Enable(now time.Time) {
 
 // Cancel asks the live run to stop. With none, it drops the work that waits to
 // start, and reports whether there was any.
-func (r *Record) Cancel() bool {
+func (r *Record) Cancel(now time.Time) bool {
 	if r.Live != nil {
 		r.Live.Cancel = true
 		return true
 	}
 	waiting := len(r.Triggers.Pending) > 0 || r.Again != nil && r.Again.Reason != ""
 	if waiting {
-		r.Triggers.Pending, r.Again = nil, nil
+		r.dropPending("a person cancelled it", now)
+		r.Again = nil
 	}
 	return waiting
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"maps"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
@@ -15,7 +16,9 @@ type Past struct {
 	Highest  int       // the highest n with any trace, readable or not
 	Marker   string    // of the last run, if it has no result
 	Disabled bool
-	ResetAt  time.Time // when a person last enabled it
+	ResetAt  time.Time                  // when a person last enabled it
+	Events   []run.Trigger              // whose data is still kept, oldest first
+	Raised   map[string]event.Condition // that are in the inbox
 	Reviews  map[int]run.Review
 }
 
@@ -36,6 +39,13 @@ func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
 	*r = Record{Name: r.Name, File: j.File, State: r.State, Since: r.Since, Board: r.Board, Disabled: past.Disabled, LastRun: past.Highest}
 	r.Slots.follow(j, host, now)
 	r.replay(j, past, now)
+	for _, t := range past.Events {
+		_ = r.Triggers.Offer(t) // one that has had its run is a duplicate
+	}
+	if r.Raised == nil {
+		r.Raised = map[string]event.Condition{}
+	}
+	maps.Copy(r.Raised, past.Raised)
 
 	// History is synced late. Where its end is in doubt, or a mistake would be
 	// costly, missing a slot is better than repeating one.

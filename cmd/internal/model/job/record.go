@@ -121,13 +121,12 @@ type Rules struct {
 	Retries     int                 `json:"retries,omitempty"`
 	Reclaims    int                 `json:"reclaims,omitempty"`
 	Ceilings    bool                `json:"ceilings,omitempty"` // running out of time needs a person
-	Lock        string              `json:"lock,omitempty"`
 	Owner       event.Owner         `json:"owner"`
 }
 
 // RulesOf returns the rules for a run of j.
 func RulesOf(j *spec.Job) Rules {
-	rules := Rules{Breaker: policy(j), Retries: j.RetryOnFailure, Reclaims: 1, Lock: j.Lock, Owner: owner(j)}
+	rules := Rules{Breaker: policy(j), Retries: j.RetryOnFailure, Reclaims: 1, Owner: owner(j)}
 	for i, p := range j.Phases {
 		if rules.Interrupted = append(rules.Interrupted, p.IfInterrupted); p.Prompt != "" {
 			rules.Prompts = append(rules.Prompts, i)

@@ -34,6 +34,9 @@ func (r *Record) Claim(j *spec.Job, d Decision, keeper run.Process, marker strin
 	if d.Reason != run.Manual {
 		r.Again, r.Fix.GrantedAt, r.QueuedAt, r.Slots.Owed = nil, time.Time{}, time.Time{}, false
 	}
+	if d.Work.From > 0 || r.owes(run.Reclaim) { // a person's run has taken the work over
+		r.Again = nil
+	}
 	r.spend(j, now)
 	r.Live = &Live{Run: live, Marker: marker, Rules: RulesOf(j)}
 }
@@ -77,6 +80,10 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 		r.oweAgain(done, live.Rules)
 	} else if r.Breaker.Failures > 0 {
 		r.Fix.Fingerprint = end.Fingerprint
+	}
+	if t := done.Trigger; done.Status == run.NeedsSetup && t != nil && t.Source != run.After {
+		r.Triggers.forget(*t)
+		r.Note(event.Dropped, done.ID(), "event "+t.ID+" was not served; send it again, or use: walle run "+r.Name+" --from "+done.ID(), now)
 	}
 	if done.Status == run.Pending { // it goes on when a route can be tried
 		r.Again = &Again{Work: done.Work, Reason: run.Reclaim}

@@ -58,7 +58,7 @@ func (r *Record) state(j *spec.Job, now time.Time) State {
 		return NeedsSetup
 	case r.Breaker.Open():
 		return Recovering
-	case r.Obstacle != nil || r.refused(j, now):
+	case r.Obstacle != nil || r.refused(j, now) || r.queuedFor(now) >= longRun:
 		return Waiting
 	case r.Breaker.Failures > 0 || r.Triggers.Watch.Errors > 0:
 		return Failing
@@ -80,6 +80,13 @@ func (r *Record) SetupNeeded() string {
 
 func (r *Record) refused(j *spec.Job, now time.Time) bool {
 	return j.Budget != nil && Decide(j, r, now).Reason == OverBudget
+}
+
+func (r *Record) queuedFor(now time.Time) time.Duration {
+	if r.QueuedAt.IsZero() || r.Live != nil {
+		return 0
+	}
+	return now.Sub(r.QueuedAt)
 }
 
 func (r *Record) staleAt(j *spec.Job) time.Time {
@@ -167,7 +174,9 @@ func (r *Record) findBars(f findings) {
 	}
 	if r.Hold != nil && r.Hold.Reviewed { // until then the run itself is in the inbox
 		id := run.ID(r.Name, r.Hold.N)
-		f.ask(event.Held, id, "walle recovery show "+id, "held until you reconcile run "+id)
+		f.all[ConditionID(f.job, event.Held)] = event.Condition{
+			Type: event.Held, Run: id, Message: "held until you reconcile run " + id, Next: "walle recovery show " + id, Inbox: true, Quiet: true,
+		}
 	}
 }
 
@@ -176,6 +185,9 @@ func (r *Record) findDelays(f findings, j *spec.Job, now time.Time) {
 	status := "walle status " + r.Name
 	if o := r.Obstacle; o != nil && o.State == Waiting && now.Sub(o.Since) >= patience {
 		f.ask(event.Waiting, "", status, fmt.Sprintf("waiting since %s: %s", words.Time(o.Since), o.Detail))
+	}
+	if r.queuedFor(now) >= patience {
+		f.ask(event.Waiting, "", status, "waiting since "+words.Time(r.QueuedAt)+": other runs hold every seat, or its lock")
 	}
 	if at := r.staleAt(j); !at.IsZero() && !now.Before(at) {
 		f.ask(event.Stale, "", status, "no success for over "+words.Duration(j.StaleAfter))

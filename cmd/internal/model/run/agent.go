@@ -63,8 +63,9 @@ type Attempt struct {
 	Route        string    `json:"route"`
 	StartedAt    time.Time `json:"started_at"`
 	Ended        bool      `json:"ended,omitempty"`
-	Acted        bool      `json:"acted,omitempty"` // it made a tool call, or may have
-	Class        Class     `json:"class,omitempty"` // empty unless it failed
+	CutOff       bool      `json:"cut_off,omitempty"` // along with its run, and so by no fault of the model
+	Acted        bool      `json:"acted,omitempty"`   // it made a tool call, or may have
+	Class        Class     `json:"class,omitempty"`   // empty unless it failed
 	Error        string    `json:"error,omitempty"`
 	Session      string    `json:"session,omitempty"`
 	Usage        Usage     `json:"usage,omitzero"`
@@ -72,11 +73,17 @@ type Attempt struct {
 	Notes        []string  `json:"notes,omitempty"`        // what walle did around the launch
 }
 
+// Refused reports whether its route failed before the model had used anything.
+func (a Attempt) Refused() bool {
+	return a.Class.OfRoute() && (a.Usage.Tokens == nil || *a.Usage.Tokens == 0)
+}
+
 // An Agent is the record of a run's work with models.
 type Agent struct {
 	Attempts  []Attempt `json:"attempts,omitempty"`
 	Earlier   []Attempt `json:"earlier,omitempty"`  // of the runs that this one took over; they count toward its ceilings
 	Delegated Usage     `json:"delegated,omitzero"` // given to the jobs that it spawned
+	Forgone   Usage     `json:"forgone,omitzero"`   // given away by the runs that it took over
 	Notes     []string  `json:"notes,omitempty"`    // what the worker added to its checkpoint
 	Answer    string    `json:"answer,omitempty"`   // the model's last words
 	Changes   []string  `json:"changes,omitempty"`  // to the files of its workspace, as walle saw them
@@ -101,6 +108,14 @@ func (a *Agent) All() []Attempt {
 	return slices.Concat(a.Earlier, a.Attempts)
 }
 
+// Counted returns all that counts toward the run's ceilings.
+func (a *Agent) Counted() Usage { return Total(a.All()).Plus(a.Delegated).Plus(a.Forgone) }
+
+// TakenOver returns what a reclaim starts with. It is the same work, under the same ceilings.
+func (a *Agent) TakenOver() *Agent {
+	return &Agent{Earlier: a.All(), Forgone: a.Forgone.Plus(a.Delegated), Notes: a.Notes}
+}
+
 // Total adds up attempts. One that never ended may have used more than was seen.
 func Total(attempts []Attempt) (total Usage) {
 	for _, a := range attempts {
@@ -122,7 +137,7 @@ func (a *Agent) Usage() Usage {
 func Cost(attempts []Attempt) (usd float64, complete bool) {
 	complete = true
 	for _, a := range attempts {
-		refused := a.Class.OfRoute() && a.Class != Timeout && !a.Acted && (a.Usage.Tokens == nil || *a.Usage.Tokens == 0)
+		refused := a.Refused() && a.Class != Timeout && !a.Acted
 		if a.Usage.CostUSD != nil {
 			usd += *a.Usage.CostUSD
 		}

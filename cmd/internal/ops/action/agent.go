@@ -27,8 +27,7 @@ func Spawn(s *site.Site, t worker.Task) (*spec.Job, error) {
 	if err := os.MkdirAll(s.Set.Dir, 0o755); err != nil { // or no tick could watch over it
 		return nil, err
 	}
-	system, _ := s.System()
-	if s.Set, err = spec.Load(s.Set.Dir, system.Settings); err != nil {
+	if s.Set, err = spec.Load(s.Set.Dir, s.LastSettings()); err != nil {
 		return nil, err
 	}
 	if err := worker.Free(s.Ledger, s.Set, t.Name); err != nil {
@@ -65,7 +64,7 @@ func Send(s *site.Site, nameOrID string, c live.Command) (string, error) {
 	}
 	if j := s.Set.Job(r.Job); j != nil {
 		env, _ := environ.Of(j)
-		c.Text = env.Masker(j).String(c.Text)
+		c.Text = env.Masker(j, s.Set.Settings).String(c.Text)
 	}
 	err = live.New(s.Store).Send(r.ID(), c)
 	if errors.Is(err, live.ErrNotLive) {

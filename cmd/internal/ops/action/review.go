@@ -32,7 +32,10 @@ func Review(s *site.Site, id string) error {
 
 // dismiss closes an item that no run stands behind and nothing else would close.
 func dismiss(s *site.Site, item inbox.Item) error {
-	if removed := item.Job != "" && s.Set.Job(item.Job) == nil; item.Type != event.CorruptRecord && !removed {
+	system, _ := s.System()
+	owner, _ := s.Record(item.Job)
+	_, ours := system.Raised[item.ID]
+	if _, theirs := owner.Raised[item.ID]; ours || theirs && s.Set.Job(item.Job) != nil {
 		return fmt.Errorf("%s is not an incident to review: it leaves the inbox once it is no longer true\n  hint: %s", item.ID, item.Next)
 	}
 	if item.Job == "" {
@@ -81,8 +84,7 @@ func file(s *site.Site, id string, review run.Review) error {
 	}
 	subject := ledger.Subject{Name: r.Job, Job: s.Set.Job(r.Job)}
 	if subject.Job != nil {
-		env, _ := environ.Of(subject.Job)
-		review.Note = env.Masker(subject.Job).String(review.Note)
+		review.Note = environ.Masker(subject.Job, s.Set.Settings).String(review.Note)
 	}
 	return step(s, subject, func(record *job.Record, now time.Time) error {
 		review.At = now

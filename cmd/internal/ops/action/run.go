@@ -151,11 +151,11 @@ func Cancel(ctx context.Context, s *site.Site, nameOrID string) (*run.Run, error
 
 // askToStop asks run n to stop, or with an n of 0 whatever is live or waiting.
 func askToStop(s *site.Site, subject ledger.Subject, n int) (*job.Live, error) {
-	r, err := s.Step(subject, func(r *job.Record, _ time.Time) error {
+	r, err := s.Step(subject, func(r *job.Record, now time.Time) error {
 		if n != 0 && (r.Live == nil || r.Live.N != n) {
 			return fmt.Errorf("run %s is not running", run.ID(subject.Name, n))
 		}
-		if !r.Cancel() {
+		if !r.Cancel(now) {
 			return fmt.Errorf("%s is not running, and nothing waits to start\n  hint: to stop later runs, use `walle disable %[1]s`", subject.Name)
 		}
 		return nil

@@ -1,12 +1,14 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/provider"
+	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/agent/worker"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -16,13 +18,13 @@ import (
 // inspectProviders looks at each provider in use, in the environment of the first
 // job that uses it. Nothing is run for a job that nobody has accepted.
 func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
-	var seen, fine, broken, expiring []string
+	var seen, fine, broken, expired, expiring []string
 	for _, p := range e.jobs {
 		if p.Job == nil || p.Job.Agent == nil || len(p.Job.Problems) > 0 || p.Off {
 			continue
 		}
 		env, _ := environ.Of(p.Job) // needs_setup reports a missing env_file
-		for _, r := range p.Job.Agent.Routes {
+		for _, r := range route.Chain(p.Job.Agent) {
 			name := r.Provider.Name
 			if slices.Contains(seen, name) {
 				continue
@@ -31,8 +33,10 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 			info := provider.Inspect(ctx, r.Provider, worker.ProviderEnv(env, e.Set.Settings), probe && p.Unaccepted == "")
 			switch at := info.LoginExpires; {
 			case info.Problem != "":
-				broken = append(broken, name+": "+strings.ReplaceAll(info.Problem, os.Getenv("PATH"), "$PATH"))
+				broken = append(broken, name+": "+strings.ReplaceAll(info.Problem, cmp.Or(os.Getenv("PATH"), "$PATH"), "$PATH"))
 			case !at.IsZero() && !at.After(e.now):
+				expired = append(expired, name+" ("+words.Relative(at, e.now)+")")
+			case !at.IsZero() && at.Sub(e.now) < expiryNotice:
 				expiring = append(expiring, name+" ("+words.Relative(at, e.now)+")")
 			case !at.IsZero():
 				fine = append(fine, strings.TrimSpace(name+" "+info.Version)+" (login expires "+words.Relative(at, e.now)+")")
@@ -44,8 +48,10 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 	switch {
 	case len(broken) > 0:
 		return found(NeedsYou, "put that right, or take the provider out of `models`", "%s", some(broken))
+	case len(expired) > 0:
+		return found(NeedsYou, "log in again with that CLI", "login expired: %s", some(expired))
 	case len(expiring) > 0:
-		return found(Warning, "if the CLI does not renew it by itself, log in again", "login expired: %s", some(expiring))
+		return found(Warning, "log in again with that CLI", "login expires: %s", some(expiring))
 	case len(fine) == 0:
 		return ok("no job uses a model")
 	}

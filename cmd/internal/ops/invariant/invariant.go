@@ -99,6 +99,8 @@ func (f *findings) repeats(runs []run.Run) {
 		started[work] = past
 		switch {
 		case work == "" || !again || past.Reason == run.Manual:
+		case earlier.Status == run.NeedsSetup && past.Trigger != nil: // the event was sent again
+		case earlier.Status == run.Pending && past.Reason == run.Reclaim:
 		case past.Reason == run.Due || past.Reason == run.Triggered:
 			f.add(OneRun, "%s started both %s and %s", work, earlier.ID(), past.ID())
 		case !earlier.Failure() || earlier.Status == run.NeedsYou:

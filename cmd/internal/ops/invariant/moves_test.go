@@ -211,7 +211,7 @@ func (w *world) command() {
 		o.switched()
 		w.step(func(r *job.Record) { r.Disable(w.now) })
 	case "cancel":
-		w.step(func(r *job.Record) { r.Cancel() })
+		w.step(func(r *job.Record) { r.Cancel(w.now) })
 		if k := w.keeper; k != nil && k.fate != isLost {
 			k.fate, k.left = isStopped, 0
 			w.publish()

@@ -12,7 +12,9 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/outbox"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
@@ -33,18 +35,25 @@ func Check(s *site.Site, depth Depth) []Violation {
 	var f findings
 	subjects, err := s.Subjects()
 	f.readable(err)
-	_, err = s.Inbox()
+	items, err := s.Inbox()
 	f.readable(err)
-	_, err = s.Outbox()
+	alerts, err := s.Outbox()
 	f.readable(err)
-	_, err = s.DeadLetters()
-	f.readable(err)
-	_, err = s.System()
-	f.readable(err)
+	system, err := s.System()
+	if f.readable(err); depth == Everything {
+		dead, err := s.DeadLetters()
+		f.readable(err)
+		alerts = append(alerts, dead...)
+	}
+	told, _ := json.Marshal(struct {
+		Items  []inbox.Item
+		Alerts []outbox.Alert
+		System ledger.System
+	}{items, alerts, system})
 	for _, subject := range subjects {
-		found := checkJob(s, subject, depth)
+		found := checkJob(s, subject, told, depth)
 		for try := 0; len(found) > 0 && try < 2; try++ {
-			found = checkJob(s, subject, depth)
+			found = checkJob(s, subject, told, depth)
 		}
 		f.all = append(f.all, found...)
 	}
@@ -57,7 +66,7 @@ func (f *findings) readable(err error) {
 	}
 }
 
-func checkJob(s *site.Site, subject ledger.Subject, depth Depth) []Violation {
+func checkJob(s *site.Site, subject ledger.Subject, told []byte, depth Depth) []Violation {
 	f := findings{job: subject.Name}
 	stored, err := s.Record(subject.Name)
 	if f.readable(err); err != nil {
@@ -71,7 +80,7 @@ func checkJob(s *site.Site, subject ledger.Subject, depth Depth) []Violation {
 	f.all = append(f.all, Record(subject.Job, &r, runs, s.Clock.Now())...)
 	f.inbox(s, stored, runs)
 	if subject.Job != nil {
-		f.secrets(s, subject.Job, stored, runs, depth)
+		f.secrets(s, subject.Job, stored, runs, told, depth)
 	}
 	return f.all
 }
@@ -129,7 +138,7 @@ func (f *findings) inbox(s *site.Site, r job.Record, runs []run.Run) {
 
 // secrets looks for the values that the recipe itself supplies. A short one could
 // be there by chance, and walle's own environment is not the one that runs had.
-func (f *findings) secrets(s *site.Site, j *spec.Job, r job.Record, runs []run.Run, depth Depth) {
+func (f *findings) secrets(s *site.Site, j *spec.Job, r job.Record, runs []run.Run, told []byte, depth Depth) {
 	const distinctive = 8
 	env, _ := environ.Of(j)
 	secrets := slices.DeleteFunc(mask.Secrets(env[len(os.Environ()):], j.Secrets), func(v string) bool { return len(v) < distinctive })
@@ -141,6 +150,9 @@ func (f *findings) secrets(s *site.Site, j *spec.Job, r job.Record, runs []run.R
 	}
 	if text, _ := json.Marshal(r); leaks(text) {
 		f.add(NoSecrets, "its record holds a secret")
+	}
+	if leaks(told) {
+		f.add(NoSecrets, "the inbox or an alert holds one of its secrets")
 	}
 	for _, past := range runs {
 		if depth == Recent {

@@ -81,9 +81,8 @@ func resolve(path string) string {
 // Open loads every recipe. The folders must be absolute.
 func Open(recipes, state string, c clock.Clock) (*Site, error) {
 	l := ledger.Open(state, c)
-	system, _ := l.System() // if it is damaged, there are no earlier Settings to fall back on
 	l.HealOff = l.HealOff || l.LastTick().HealOff
-	set, err := spec.Load(recipes, system.Settings)
+	set, err := spec.Load(recipes, l.LastSettings())
 	if err != nil {
 		return nil, NoRecipes(err)
 	}

@@ -33,7 +33,7 @@ type Term struct {
 
 // ProposalOf returns a job's terms, and how they differ from those last accepted.
 func ProposalOf(s *site.Site, j *spec.Job) Proposal {
-	terms := inspect.Terms(j)
+	terms := inspect.Terms(j, s.Set.Settings)
 	p := Proposal{Name: j.Name, Digest: authority.Accept(terms, s.Clock.Now()).Digest, Changes: []authority.Change{}, Notes: notes(j), Job: j, Frozen: terms}
 	for _, t := range terms {
 		p.Terms = append(p.Terms, Term{t.Section, t.Name, t.Shown})

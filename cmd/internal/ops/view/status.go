@@ -14,6 +14,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/notify"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/outbox"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
@@ -180,15 +181,18 @@ func AlertsOf(s *site.Site) Alerts {
 			problems[what] = "at the last tick, " + problem
 		}
 	}
+	if system, _ := s.System(); system.HeartbeatError != "" && problems["heartbeat"] == "" {
+		problems["heartbeat"] = "the last one failed: " + system.HeartbeatError
+	}
 	for _, what := range slices.Sorted(maps.Keys(problems)) {
 		v.Unusable = append(v.Unusable, what+": "+problems[what])
 	}
 	pending, _ := s.Outbox() // doctor reports what cannot be read
-	dead, _ := s.DeadLetters()
-	if v.Pending, v.Dead = len(pending), len(dead); len(pending) > 0 {
+	dead, letter := s.CountDead()
+	if v.Pending, v.Dead = len(pending), dead; len(pending) > 0 {
 		v.OldestAt = Time{pending[0].At}
 	}
-	for _, a := range append(dead, pending...) {
+	for _, a := range append([]outbox.Alert{letter}, pending...) {
 		for _, name := range n.Channels {
 			if cause := a.Deliveries[name].Error; cause != "" {
 				v.LastError = Maybe(name + ": " + cause)
