@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/output"
@@ -44,7 +45,7 @@ func Start(l *ledger.Ledger) (*Client, error) {
 		return nil, err
 	}
 	c.reports = json.NewDecoder(reports)
-	if err := c.cmd.Start(); err != nil {
+	if proc.WithTimerSlack(time.Millisecond, func() { err = c.cmd.Start() }); err != nil {
 		return nil, fmt.Errorf("cannot start a keeper: %w", err)
 	}
 	return c, nil

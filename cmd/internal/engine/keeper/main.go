@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"syscall"
@@ -43,6 +44,7 @@ func Main(args []string, agents Agents) int {
 		return 1
 	}
 	runtime.GOMAXPROCS(1) // it does one thing at a time, and idle threads would spin
+	debug.SetGCPercent(200)
 	k := &keeper{
 		ledger: ledger.Open(args[0], clock.Clock(skew)), agents: agents, self: run.Process(proc.Self()),
 		nudged: make(chan os.Signal, 1), orphaned: make(chan struct{}), reports: make(chan Report, 16),

@@ -50,7 +50,7 @@ func (s *shift) sit(ctx context.Context) (*seat, *Result, error) {
 func (s *shift) trySeat(seat *seat) (*Result, error) {
 	j := s.order.Job
 	if ok, err := seat.witness(s.ledger.WitnessPath(j.Name)); !ok {
-		return &Result{Reason: job.Running}, errors.Join(err, noteLeftovers(s.ledger, s.tenure, err == nil))
+		return &Result{Reason: job.Running}, err
 	}
 	if j.Lock != "" {
 		ok, err := seat.hold(s.ledger.Store, "lock/"+j.Lock)

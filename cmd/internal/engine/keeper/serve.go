@@ -46,6 +46,9 @@ func (k *keeper) serve(ctx context.Context, o Order) Result {
 }
 
 func (s *shift) work(ctx context.Context) (Result, job.Record, error) {
+	if result, record, err := s.hurry(ctx); result.Run != nil || err != nil {
+		return result, record, err
+	}
 	seen, changed, err := s.look(ctx)
 	if err != nil || ctx.Err() != nil {
 		return Result{Reason: job.Queued}, job.Record{}, err
@@ -59,9 +62,11 @@ func (s *shift) work(ctx context.Context) (Result, job.Record, error) {
 		}
 		if refusal == nil {
 			defer seat.leave()
-			return s.start(ctx, seen, seat)
+			return s.start(ctx, seat)
 		}
-		result = *refusal
+		if result = *refusal; result.Reason == job.Running {
+			return result, job.Record{}, noteLeftovers(s.ledger, s.tenure, true)
+		}
 	}
 	if changed {
 		seen, err = s.ledger.Edit(s.order.Job.Name, s.observe)
@@ -70,6 +75,20 @@ func (s *shift) work(ctx context.Context) (Result, job.Record, error) {
 		result.Detail = s.obstacle.Detail
 	}
 	return result, seen, err
+}
+
+// hurry goes straight to the claim when a tick has just found a job due that has
+// nothing to check first. Reading the record once more would be a tenth of a short run.
+func (s *shift) hurry(ctx context.Context) (Result, job.Record, error) {
+	if j := s.order.Job; s.order.Reason != "" || j.Schedule.IsZero() || job.AllChecks(j).Any() {
+		return Result{}, job.Record{}, nil
+	}
+	seat, refusal, err := s.sit(ctx)
+	if refusal != nil || err != nil {
+		return Result{}, job.Record{}, err
+	}
+	defer seat.leave()
+	return s.start(ctx, seat)
 }
 
 // look recovers a lost run, tests the job's preconditions, and returns the record
@@ -138,10 +157,10 @@ func (s *shift) decide(r *job.Record, now time.Time) job.Decision {
 }
 
 // start decides again and claims inside one record update, and then runs the job.
-func (s *shift) start(ctx context.Context, seen job.Record, seat *seat) (Result, job.Record, error) {
+func (s *shift) start(ctx context.Context, seat *seat) (Result, job.Record, error) {
 	var d job.Decision
 	marker := proc.NewMarker()
-	record, err := s.tenure.Claim(seen, func(r *job.Record, now time.Time) error {
+	record, err := s.tenure.Claim(func(r *job.Record, now time.Time) error {
 		if err := s.observe(r, now); err != nil {
 			return err
 		}

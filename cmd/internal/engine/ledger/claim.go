@@ -28,35 +28,36 @@ func (l *Ledger) Take(s Subject) (*Tenure, error) {
 	return &Tenure{lease, s, l}, nil
 }
 
-// Room for a result is the size of a record with no errors in it, and as much
-// again for each recent failure and for the events of one more.
-const (
-	baseRoom    = 16 << 10
-	roomPerItem = 4 << 10
-)
-
 // Claim applies decide, which may start a run, in one durable write. Room for the
 // result is set aside first, so that a job which fills the disk is not taken for lost.
-func (t *Tenure) Claim(seen job.Record, decide Change) (job.Record, error) {
-	items := seen.RecentTally().Failed + len(seen.Events) + len(seen.Raised) + len(t.Job.Phases) +
-		(len(seen.Triggers.Seen)+len(seen.Starts)+8*len(seen.Triggers.Pending))/100
-	for _, past := range seen.Recent {
-		if past.Evidence() != nil {
-			items++
+func (t *Tenure) Claim(decide Change) (job.Record, error) {
+	r, err := t.ledger.commit(t.Lease, t.Name, func(r *job.Record, now time.Time) error {
+		was := r.LastRun
+		if err := decide(r, now); err != nil || r.LastRun == was {
+			return err
 		}
-		items += 2 * len(past.Agent.All())
+		r.Synced = t.ledger.syncHistory(*r)
+		return t.Reserve(t.room(r))
+	})
+	if err == nil && r.Live != nil {
+		_ = t.Reserve(t.room(&r)) // on a nearly full disk the claim itself may have used it
+	}
+	return r, err
+}
+
+// room is a generous guess at a record's size once its live run has ended: that of
+// one with no errors in it, and a share for each thing that holds text.
+func (t *Tenure) room(r *job.Record) int64 {
+	const base, share = 16 << 10, 4 << 10
+	shares := r.RecentTally().Failed + len(r.Events) + len(r.Raised) + len(t.Job.Phases) +
+		(len(r.Triggers.Seen)+len(r.Starts)+8*len(r.Triggers.Pending))/100
+	for _, past := range r.Recent {
+		shares += min(1, len(past.Evidence())) + 2*len(past.Agent.All())
 	}
 	if t.Job.Agent != nil {
-		items += 4 * len(t.Job.Agent.Routes) * len(t.Job.Phases)
+		shares += 4 * len(t.Job.Agent.Routes) * len(t.Job.Phases)
 	}
-	if err := t.Reserve(int64(baseRoom + items*roomPerItem)); err != nil {
-		return seen, err
-	}
-	synced := t.ledger.syncHistory(seen)
-	return t.ledger.commit(t.Lease, t.Name, func(r *job.Record, now time.Time) error {
-		r.Synced = max(r.Synced, synced)
-		return decide(r, now)
-	})
+	return int64(base + shares*share)
 }
 
 // Progress durably records how far a run has come.

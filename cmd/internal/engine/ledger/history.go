@@ -2,11 +2,11 @@ package ledger
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -23,7 +23,7 @@ const (
 )
 
 func runKey(name string, n int, file string) string {
-	return fmt.Sprintf("runs/%s/%d/%s", name, n, file)
+	return "runs/" + name + "/" + strconv.Itoa(n) + "/" + file
 }
 
 // RunNumbers lists the runs that have a folder, oldest first.
@@ -83,10 +83,12 @@ func (l *Ledger) Settle(r job.Record, keep int) error {
 
 // fileResults writes the recent results that history lacks, without waiting for the disk.
 func (l *Ledger) fileResults(r job.Record, keep int) error {
-	missing := slices.DeleteFunc(slices.Clone(r.Recent), func(past run.Run) bool {
-		_, err := os.Stat(l.RunFile(r.Name, past.N, resultFile+".json"))
-		return err == nil || past.N <= r.LastRun-keep
-	})
+	var missing []run.Run
+	for _, past := range r.Recent {
+		if past.N > r.LastRun-keep && unix.Access(l.Store.Dir()+"/"+runKey(r.Name, past.N, resultFile)+".json", unix.F_OK) != nil {
+			missing = append(missing, past)
+		}
+	}
 	if len(missing) == 0 {
 		return nil
 	}

@@ -36,7 +36,9 @@ func startReaper() *reaper {
 func (r *reaper) spawn(path string, argv []string, attr *syscall.ProcAttr) (Identity, <-chan syscall.WaitStatus, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	pid, err := syscall.ForkExec(path, argv, attr)
+	var pid int
+	var err error
+	WithTimerSlack(usualSlack, func() { pid, err = syscall.ForkExec(path, argv, attr) }) // a job gets none of its keeper's
 	if err != nil {
 		return Identity{}, nil, err
 	}

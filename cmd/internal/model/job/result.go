@@ -72,6 +72,9 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 	}
 	done.Status = live.Rules.status(done)
 
+	if done.Status == run.Succeeded && len(done.Phases) == 1 && done.Unproven() == 1 && done.Phases[0].Name == "" {
+		done.Phases = nil // it says nothing, and every tick would read it twenty times
+	}
 	told, was := r.told(event.Failing), r.Breaker
 	r.Live = nil
 	r.count(done, live.Rules.Breaker)
