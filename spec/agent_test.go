@@ -81,9 +81,9 @@ func TestUnknownProviderInDefaultsStopsOnlyItsUsers(t *testing.T) {
 func TestProviders(t *testing.T) {
 	argv := func(words ...string) Command { return Command{Argv: words} }
 	for text, want := range map[string]Provider{
-		"type: anthropic": {Type: AnthropicAPI, APIKeyEnv: "ANTHROPIC_API_KEY"},
+		"type: anthropic": {Type: AnthropicAPI},
 		"type: OpenAI\nprices: {input: 1, output: 2, cache_read: 0}": {
-			Type: OpenAIAPI, APIKeyEnv: "OPENAI_API_KEY", Prices: map[string]Price{"*": {1, 2, 0, 1}},
+			Type: OpenAIAPI, Prices: map[string]Price{"*": {1, 2, 0, 1}},
 		},
 		"type: openai\nbase_url: http://127.0.0.1:1/v1\napi_key_env: K\nprices: {a/b: {input: 1, output: 2}, '*': {input: 3, output: 4, cache_write: 5}}": {
 			Type: OpenAIAPI, BaseURL: "http://127.0.0.1:1/v1", APIKeyEnv: "K", Prices: map[string]Price{"a/b": {1, 2, 1, 1}, "*": {3, 4, 3, 5}},

@@ -99,12 +99,7 @@ func newProvider(provider string, t ProviderType) Provider {
 	if program := t.program(); program != "" {
 		p.Command.Argv = []string{program}
 	}
-	switch t {
-	case AnthropicAPI:
-		p.APIKeyEnv = "ANTHROPIC_API_KEY"
-	case OpenAIAPI:
-		p.APIKeyEnv = "OPENAI_API_KEY"
-	case CodexCLI:
+	if t == CodexCLI {
 		p.Health = LaunchHealth{RepairSkills: true, StripOpenAIEnv: true, MCPCooldown: true, CheckResume: true}
 	}
 	return p

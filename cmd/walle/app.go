@@ -115,7 +115,7 @@ func (c command) checkArgs(path string, args []string) error {
 	case len(args) < least:
 		return site.Usagef("usage: %s\n  for example: %s", usage, c.example)
 	case len(args) > most:
-		return site.Usagef("unexpected argument %q\n  usage: %s", args[most], usage)
+		return site.Usagef("unexpected argument %q\n  usage: %s\n  for example: %s", args[most], usage, c.example)
 	}
 	return nil
 }

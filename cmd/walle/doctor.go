@@ -16,7 +16,7 @@ func doctorCommand() command {
 		about: "It changes nothing unless asked to repair, and exits 1 when something needs a person.\n" +
 			"Its JSON holds names, counts and times only. The repairs are:\n" +
 			"  restore_state             rebuild damaged records from history\n" +
-			"  reprobe_workers           recover lost runs, and recheck `requires`\n" +
+			"  reprobe_workers           recover lost runs, recheck `requires`, and make open routes due a probe\n" +
 			"  test_notifications        send a test on every channel\n" +
 			"  retry_dead_notifications  send the dead letters again (needs --yes)",
 		example: "walle doctor --repair test_notifications",

@@ -14,6 +14,8 @@ func (r Rule) Within(parent Rule) bool {
 	switch {
 	case r == parent:
 		return true
+	case parent.Specifier == "" && (r.Name == "Write" && parent.Name == "Edit" || (r.Name == "Glob" || r.Name == "Grep") && parent.Name == "Read"):
+		return true
 	case r.Name != parent.Name:
 		return parent.Specifier == "" && servedBy(r.Name, parent.Name)
 	case parent.Specifier == "":

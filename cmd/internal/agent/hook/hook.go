@@ -27,6 +27,7 @@ type Call struct {
 	Tool    string  `json:"tool"`          // by Claude Code's name: Bash, Read, Edit, Write, mcp__server__tool
 	Input   string  `json:"input"`         // the command, URL or query, or the paths, one to a line
 	Dir     string  `json:"dir,omitempty"` // where relative paths start
+	Root    string  `json:"-"`             // where relative patterns start, if not at Dir: an agent can move that
 	Dialect Dialect `json:"dialect"`
 }
 

@@ -24,15 +24,15 @@ func TestRead(t *testing.T) {
 	const dir = "/home/user/project"
 	gemini := func(rest string) string { return `{"hook_event_name":"BeforeTool",` + rest + "}" }
 	for input, want := range map[string]Call{
-		recorded(t, "claude", "hook-pre-allow"): {"Bash", "touch made.txt", dir, Claude},
-		recorded(t, "claude", "hook-pre-edit"):  {"Write", dir + "/notes.txt", dir, Claude},
-		recorded(t, "codex", "hook-pre-allow"):  {"Bash", "touch made.txt", dir, Codex},
-		recorded(t, "codex", "hook-pre-edit"):   {"Edit", "notes.txt", dir, Codex},
-		recorded(t, "gemini", "hook-allow"):     {"Bash", "touch made.txt", dir, Gemini},
+		recorded(t, "claude", "hook-pre-allow"): {Tool: "Bash", Input: "touch made.txt", Dir: dir, Dialect: Claude},
+		recorded(t, "claude", "hook-pre-edit"):  {Tool: "Write", Input: dir + "/notes.txt", Dir: dir, Dialect: Claude},
+		recorded(t, "codex", "hook-pre-allow"):  {Tool: "Bash", Input: "touch made.txt", Dir: dir, Dialect: Codex},
+		recorded(t, "codex", "hook-pre-edit"):   {Tool: "Edit", Input: "notes.txt", Dir: dir, Dialect: Codex},
+		recorded(t, "gemini", "hook-allow"):     {Tool: "Bash", Input: "touch made.txt", Dir: dir, Dialect: Gemini},
 
-		gemini(`"tool_name":"web_fetch","tool_input":{"prompt":"see https://a.test and http://b.test"}`):         {"WebFetch", "https://a.test\nhttp://b.test", "", Gemini},
-		gemini(`"tool_name":"mcp_db_ask","tool_input":{},"mcp_context":{"server_name":"db","tool_name":"ask"}`):  {"mcp__db__ask", "{}", "", Gemini},
-		gemini(`"tool_name":"run_shell_command","tool_input":{"command":"make","Command":"ls","file_path":"a"}`): {"Bash", "make", "", Gemini},
+		gemini(`"tool_name":"web_fetch","tool_input":{"prompt":"see https://a.test and http://b.test"}`):         {Tool: "WebFetch", Input: "https://a.test\nhttp://b.test", Dir: "", Dialect: Gemini},
+		gemini(`"tool_name":"mcp_db_ask","tool_input":{},"mcp_context":{"server_name":"db","tool_name":"ask"}`):  {Tool: "mcp__db__ask", Input: "{}", Dir: "", Dialect: Gemini},
+		gemini(`"tool_name":"run_shell_command","tool_input":{"command":"make","Command":"ls","file_path":"a"}`): {Tool: "Bash", Input: "make", Dir: "", Dialect: Gemini},
 	} {
 		if got, err := Read(strings.NewReader(input)); err != nil || got != want {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
@@ -62,6 +62,15 @@ func TestWrite(t *testing.T) {
 		var got strings.Builder
 		if err := Write(&got, Call{Dialect: c.dialect}, c.verdict); err != nil || got.String() != c.want+"\n" {
 			t.Errorf("%s %+v: got %s, %v", c.dialect, c.verdict, &got, err)
+		}
+	}
+}
+
+func TestPatternsStayAtTheRoot(t *testing.T) {
+	root := t.TempDir()
+	for dir, want := range map[string]bool{root: true, root + "/src": false} {
+		if got := Allowed([]string{"Edit(docs/**)"}, Call{Tool: "Write", Input: "docs/x", Dir: dir, Root: root}); got != want {
+			t.Errorf("docs/x from %s: allowed is %v", dir, got)
 		}
 	}
 }

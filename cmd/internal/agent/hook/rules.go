@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -72,7 +73,7 @@ func Allowed(tools []string, c Call) bool {
 	case "Bash":
 		return scriptAllowed(tools, c)
 	case "Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit":
-		return eachMatches(c.Input, patterns, func(pattern, path string) bool { return pathMatches(pattern, path, c.Dir) })
+		return eachMatches(c.Input, patterns, func(pattern, path string) bool { return pathMatches(pattern, path, c) })
 	case "WebFetch":
 		return eachMatches(c.Input, patterns, domainMatches)
 	}
@@ -110,8 +111,8 @@ func domainMatches(pattern, address string) bool {
 
 // pathMatches reads pattern as gitignore does, but with //x absolute and ~/x at
 // home. A link must lead to a path that matches.
-func pathMatches(pattern, path, dir string) bool {
-	root := dir
+func pathMatches(pattern, path string, c Call) bool {
+	root := cmp.Or(c.Root, c.Dir)
 	switch {
 	case strings.HasPrefix(pattern, "//"):
 		root = "/"
@@ -122,7 +123,7 @@ func pathMatches(pattern, path, dir string) bool {
 		pattern = "**/" + pattern
 	}
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
+		path = filepath.Join(cmp.Or(c.Dir, c.Root), path)
 	}
 	below, err := filepath.Rel(resolve(root), resolve(path))
 	if err != nil || !filepath.IsLocal(below) {

@@ -106,7 +106,7 @@ func (s *script) allowsRedirect(r *syntax.Redirect) bool {
 	if !known || s.moved && !filepath.IsAbs(target) {
 		target = "" // which only a rule for every path allows
 	}
-	return Allowed(s.rules, Call{Tool: tool, Input: target, Dir: s.call.Dir})
+	return Allowed(s.rules, Call{Tool: tool, Input: target, Dir: s.call.Dir, Root: s.call.Root})
 }
 
 // word returns a word without its quotes, and whether that is all there is to it.

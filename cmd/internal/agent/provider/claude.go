@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"os"
@@ -69,14 +70,14 @@ func claudeSettingsFor(r Request) (s claudeSettings) {
 	}
 	// A hook answers the prompts, where a mode could skip them: it works for root too,
 	// and whatever turns hooks off then takes the permission away along with the check.
-	if r.grant() == nil {
+	if r.Grant() == nil {
 		s.Hooks.PermissionRequest = always(`echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`)
 	}
 	return s
 }
 
 func claudeTools(r Request) []string {
-	rules := r.grant()
+	rules := r.Grant()
 	if rules == nil {
 		return []string{"--permission-mode", "default"}
 	}
@@ -126,4 +127,11 @@ func claudeLogin(env environ.Env) time.Time {
 		return fromMillis(file.Login.RenewableUntil)
 	}
 	return fromMillis(file.Login.Expires)
+}
+
+// Fragment reports whether a line of output is a piece of a message that follows
+// whole. Pieces are asked for only to meter a response as it comes, and must stay
+// out of the log: a secret that is split between two could not be masked.
+func Fragment(line []byte) bool {
+	return bytes.Contains(line, []byte(`"type":"content_block_delta"`)) && bytes.Contains(line, []byte(`"type":"stream_event"`))
 }

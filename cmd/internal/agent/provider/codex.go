@@ -84,7 +84,7 @@ func codexTools(r Request) []string {
 	if r.Plan && !r.ReadOnly || r.Question {
 		args = []string{"--sandbox", "read-only"}
 	}
-	rules := r.grant()
+	rules := r.Grant()
 	if !hook.Offers(rules, "WebSearch") {
 		args = append(args, "-c", `web_search="disabled"`) // it runs at the vendor, past any hook
 	}

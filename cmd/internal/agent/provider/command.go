@@ -136,7 +136,9 @@ func (c *command) verdict(ctx context.Context, exit proc.Result) Result {
 	} else if cannotRun(exit) {
 		otherwise = run.ModelUnavailable
 	}
-	r := failure(cmp.Or(c.report.class(), fault.Classify(0, said), otherwise), withDetail(fmt.Sprintf("the command failed (%s)", exit), said))
+	known := cmp.Or(c.report.class(), fault.Classify(0, said))
+	r := failure(cmp.Or(known, otherwise), withDetail(fmt.Sprintf("the command failed (%s)", exit), said))
+	r.Guessed = known == "" && otherwise == run.ProviderUnavailable
 	r.RetryAfter = cmp.Or(seconds(c.report.RetryAfterS), fault.Wait(said))
 	return r
 }

@@ -33,7 +33,7 @@ func prepareGemini(r Request) (launch, error) {
 	}
 	// Only this mode offers the shell without a person, and its plan mode lets the model leave at will.
 	args := []string{"--output-format", "stream-json", "--skip-trust", "--approval-mode", "yolo", "--model", r.Route.Model}
-	if rules := r.grant(); rules != nil {
+	if rules := r.Grant(); rules != nil {
 		policy := filepath.Join(home, "walle.toml")
 		err = os.WriteFile(policy, []byte(geminiPolicy(rules)), 0o600)
 		args = append(args, "--policy", policy, "--policy", filepath.Join(own, "policies"))

@@ -7,8 +7,8 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/hook"
 )
 
-// grant returns the rules for the tools that a launch may use, or nil for all.
-func (r Request) grant() []string {
+// Grant returns the rules for the tools that a launch may use, or nil for all.
+func (r Request) Grant() []string {
 	readOnly := []string{"Read", "Glob", "Grep", "WebFetch", "WebSearch"}
 	switch {
 	case r.Question:

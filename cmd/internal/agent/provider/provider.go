@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/proc"
@@ -42,16 +43,18 @@ type Request struct {
 
 // Progress is what is known of a launch so far.
 type Progress struct {
-	Session string
-	Usage   run.Usage // of this launch alone; never its Actions
-	Text    string    // the agent's latest words, and in the end its answer
+	Session  string
+	Usage    run.Usage // of this launch alone; never its Actions
+	ToolsRun int       // as the CLI itself tells, whether or not its hook was asked
+	Text     string    // the agent's latest words, and in the end its answer
 }
 
 // A Result is how a launch ended.
 type Result struct {
 	Progress
-	Class        run.Class // "" on success
-	Error        string
+	Class        run.Class     // "" on success
+	Error        string        // not masked, and so not cut short: a cut could split a secret
+	Guessed      bool          // nothing said what went wrong, or when
 	RetryAfter   time.Duration // how long the vendor asked for, or 0
 	ResumeFailed bool          // there is no such session, and nothing ran
 }
@@ -82,10 +85,10 @@ func ReportsCost(r spec.Route) bool {
 	return priced || r.Provider.Type == spec.ClaudeCLI
 }
 
-const maxError = 600 // characters
+const maxError = 600 // characters, of text that is already masked
 
 func failure(class run.Class, message string) Result {
-	return Result{Class: class, Error: words.Line(message, maxError)}
+	return Result{Class: class, Error: words.Line(message, math.MaxInt)}
 }
 
 // cutOff is the failure of a launch whose context ended.

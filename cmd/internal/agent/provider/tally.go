@@ -17,6 +17,7 @@ type tally struct {
 	session  string
 	text     strings.Builder
 	answered bool // nothing was done after the text
+	toolsRun int
 	meter    meter
 	metered  bool       // every finished response has been seen, even if there was none
 	total    *run.Usage // the CLI's own account
@@ -38,6 +39,10 @@ func (t *tally) add(e stream.Event) {
 		t.say(e.Text, t.answered)
 	case stream.Called:
 		t.answered, t.end = false, nil // Claude Code can go on after a result, when a background task ends
+	case stream.Returned:
+		if !e.Failed {
+			t.toolsRun++
+		}
 	case stream.Metered:
 		t.meter.record(e.Response, e.Tokens)
 		t.metered = true
@@ -93,7 +98,7 @@ func (t *tally) usage() (u run.Usage) {
 }
 
 func (t *tally) progress() Progress {
-	return Progress{Session: t.session, Usage: t.usage(), Text: strings.TrimSpace(t.text.String())}
+	return Progress{Session: t.session, Usage: t.usage(), ToolsRun: t.toolsRun, Text: strings.TrimSpace(t.text.String())}
 }
 
 // final is progress once nothing more will come.

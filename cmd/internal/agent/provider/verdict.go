@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/walle/walle/cmd/internal/agent/provider/fault"
 	"github.com/walle/walle/cmd/internal/engine/proc"
@@ -105,7 +106,14 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) String() string { return strings.ToValidUTF8(string(t.kept), "") }
+// String leaves out a first word that was cut, since half a secret cannot be masked.
+func (t *tail) String() string {
+	text := strings.ToValidUTF8(string(t.kept), "")
+	if len(t.kept) == tailSize {
+		text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) })
+	}
+	return text
+}
 
 var colour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
 
@@ -114,8 +122,7 @@ func (t *tail) complaint() string {
 	lines := slices.DeleteFunc(strings.Split(colour().ReplaceAllString(t.String(), ""), "\n"), func(line string) bool {
 		return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "    at ") || routine(line)
 	})
-	text := []rune(strings.Join(lines[max(0, len(lines)-3):], "\n"))
-	return string(text[max(0, len(text)-maxError*3/4):])
+	return strings.Join(lines[max(0, len(lines)-3):], "\n")
 }
 
 // routine reports whether a line is one that the CLIs print on stderr when all is well.

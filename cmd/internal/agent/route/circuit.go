@@ -68,10 +68,14 @@ func edit(l *ledger.Ledger, provider string, change func(c *Circuits, now time.T
 
 func (c *Circuits) rewind(now time.Time) {
 	if job.ClockWentBack(c.At, now) { // a probe is cheap, so every one is due
-		for model, circuit := range c.Models {
-			circuit.Breaker.Until = now
-			c.Models[model] = circuit
-		}
+		c.dueAt(now)
+	}
+}
+
+func (c *Circuits) dueAt(now time.Time) {
+	for model, circuit := range c.Models {
+		circuit.Breaker.Until = now
+		c.Models[model] = circuit
 	}
 }
 

@@ -7,12 +7,14 @@ import (
 	"os"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/catalog"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/spec"
 )
 
@@ -38,6 +40,11 @@ func Run(ctx context.Context, s *site.Site, req Request, hear func(keeper.Report
 	order.Reason = req.Reason
 	if order.From, err = vet(s, j, req); err != nil {
 		return nil, err
+	}
+	for _, r := range view.Or(j.Agent).Routes {
+		if req.Reason == run.Probe {
+			_, _ = route.Reprobe(s.Ledger, r.Provider.Name) // if not, the refusal says when they are due
+		}
 	}
 	client, err := keeper.Start(s.Ledger)
 	if err != nil {

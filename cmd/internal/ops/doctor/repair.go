@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/notify"
@@ -87,7 +88,12 @@ func retryDead(ctx context.Context, s *site.Site) (string, error) {
 }
 
 func reprobe(ctx context.Context, s *site.Site, probe bool) (string, error) {
-	recovered, checked := 0, 0
+	recovered, checked, routes := 0, 0, 0
+	var routeErr error
+	for _, p := range s.Set.Providers {
+		n, err := route.Reprobe(s.Ledger, p.Name)
+		routes, routeErr = routes+n, errors.Join(routeErr, err)
+	}
 	err := eachJob(s, func(subject ledger.Subject, r job.Record) error {
 		if keeper.NeedsRecovery(r) {
 			lost, err := keeper.RecoverIfLost(s.Ledger, subject)
@@ -109,7 +115,11 @@ func reprobe(ctx context.Context, s *site.Site, probe bool) (string, error) {
 		})
 		return err
 	})
-	return fmt.Sprintf("%s recovered; the requirements of %s checked", words.Count(recovered, "lost run"), words.Count(checked, "job")), err
+	detail := fmt.Sprintf("%s recovered; the requirements of %s checked", words.Count(recovered, "lost run"), words.Count(checked, "job"))
+	if routes > 0 {
+		detail += "; " + words.Count(routes, "open route") + " to be probed at the next use"
+	}
+	return detail, errors.Join(err, routeErr)
 }
 
 func restore(s *site.Site) (string, error) {

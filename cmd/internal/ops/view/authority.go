@@ -70,6 +70,14 @@ func notes(j *spec.Job) []string {
 	if routes := Unpriced(j); len(routes) > 0 {
 		notes = append(notes, "Its max_cost_usd cannot be enforced where the cost is unknown ("+strings.Join(routes, ", ")+"): give the Provider `prices`.")
 	}
+	if slices.ContainsFunc(j.Phases, func(p spec.Phase) bool { return p.Prompt != "" && len(p.Proof) == 0 }) {
+		notes = append(notes, "It has a prompt with no proof, so the model's word will have to do.")
+	}
+	for _, r := range Or(j.Agent).Routes {
+		if r.Provider.Type == spec.AnthropicAPI || r.Provider.Type == spec.OpenAIAPI {
+			notes = append(notes, r.String()+" has no tools: it can answer, but do nothing.")
+		}
+	}
 	if len(j.Permissions.Network) > 0 {
 		notes = append(notes, "Its network list is "+notEnforced+".")
 	}

@@ -23,11 +23,12 @@ type Explanation struct {
 }
 
 type explainer struct {
-	j    *spec.Job
-	r    *job.Record
-	v    Job
-	now  time.Time
-	lost bool
+	j        *spec.Job
+	r        *job.Record
+	v        Job
+	now      time.Time
+	lost     bool
+	incident bool // its last run waits in the inbox
 }
 
 func (x explainer) explain() Explanation {
@@ -47,6 +48,12 @@ func (x explainer) explain() Explanation {
 	}
 	if !x.r.Fix.GrantedAt.IsZero() && x.v.NextRunAt.After(x.now) {
 		e.Then += "; walle has seen that something changed, but starts this job only in its slots"
+	}
+	if x.incident && x.r.Live == nil && x.r.Damage == nil && x.r.Hold == nil {
+		e.Why, fix = "run "+x.r.Last().ID()+" needs you; "+e.Why, "walle recovery show "+x.r.Last().ID()
+	}
+	if refused, ok := x.r.Raised[job.ConditionID(x.j.Name, event.OverBudget)]; ok && x.v.Reason != job.OverBudget {
+		e.Why += "; " + words.Relative(refused.Since, x.now) + ", " + refused.Message
 	}
 	if stale, ok := x.r.Raised[job.ConditionID(x.j.Name, event.Stale)]; ok {
 		e.Why += "; it has had " + stale.Message
@@ -97,6 +104,10 @@ func (x explainer) running(e *Explanation) (fix string) {
 		e.Note, e.Next = e.Why, "–"
 		return "walle tick"
 	}
+	if x.v.Paused {
+		e.Why, e.Then, e.Next = "run "+live.ID()+" is paused, and its max_wall_s goes on counting", "it goes on when it is resumed", "paused"
+		return "walle agent resume " + x.j.Name
+	}
 	took := words.About(x.now.Sub(live.StartedAt))
 	e.Why, e.Next = fmt.Sprintf("run %s has been going for %s, and a job has one run at a time", live.ID(), took), "running "+took
 	e.Then = "once it ends, " + e.Then
@@ -120,12 +131,21 @@ func (x explainer) delayed(e *Explanation) (fix string) {
 	case x.r.Obstacle != nil:
 		e.Why, e.Then, e.Next = "something that it requires is missing", "every tick checks again, and it resumes once that is in place", "–"
 		e.Note, _, _ = strings.Cut(x.r.Obstacle.Detail, "\n")
-		return "walle run " + x.j.Name
+		return x.recheck()
 	default:
 		e.Why = "its last run said that it needs setup"
-		return "walle run " + x.j.Name
+		return x.recheck()
 	}
 	return ""
+}
+
+// recheck is the command that tries a job once its setup is done. Only a probe
+// gets past the circuits that an expired login has opened.
+func (x explainer) recheck() string {
+	if x.j.Agent != nil {
+		return "walle probe " + x.j.Name
+	}
+	return "walle run " + x.j.Name
 }
 
 func (x explainer) cooling(e *Explanation) (fix string) {

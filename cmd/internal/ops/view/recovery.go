@@ -63,6 +63,9 @@ func IncidentOf(s *site.Site, id string) (Incident, error) {
 	} else {
 		v.Check = append(v.Check, "its output: walle logs "+v.ID)
 	}
+	if r.Stop.Ceiling() {
+		v.Check = append(v.Check, "whether the ceiling is too low: raise it, accept the job, and go on with: walle run "+r.Job+" --from "+v.ID)
+	}
 	if r.Workspace != "" {
 		v.Check = append(v.Check, "its workspace: "+r.Workspace)
 	}

@@ -67,6 +67,9 @@ type Usage struct {
 
 // String gives the figures, with ? for those that are unknown.
 func (u Usage) String() string {
+	if u == (Usage{Incomplete: u.Incomplete}) {
+		return "an unknown amount"
+	}
 	text := fmt.Sprintf("%s tokens (and %s cached), $%s, %s actions, %s turns",
 		figure("%d", u.Tokens), figure("%d", u.CachedTokens), figure("%.4f", u.CostUSD), figure("%d", u.Actions), figure("%d", u.Turns))
 	if u.Incomplete {

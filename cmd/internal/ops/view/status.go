@@ -18,6 +18,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/live"
 )
 
 // TickPatience is how long ticks may be absent before they count as stopped.
@@ -59,6 +60,7 @@ type Job struct {
 	Reason      run.Reason `json:"reason"`
 
 	Running             *string      `json:"running"` // a run's id
+	Paused              bool         `json:"paused"`
 	PendingEvents       int          `json:"pending_events"`
 	NextRunAt           Time         `json:"next_run_at"`
 	AutoDisabledAt      Time         `json:"auto_disabled_at"`
@@ -139,7 +141,8 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 		v.Reason = job.Queued
 	}
 	if r.Live != nil {
-		v.Running = Maybe(r.Live.ID())
+		session, _ := live.New(s.Store).Status(r.Live.ID()) // a run with no agent has none
+		v.Running, v.Paused = Maybe(r.Live.ID()), session.Paused
 	}
 	if v.AutoDisabledAt = (Time{b.OpenedAt}); b.Open() && !r.Off && !r.HealOff {
 		v.NextProbeAt = Time{b.Until}
@@ -151,7 +154,12 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 	if lost && urgency(v.State) > urgency(job.Waiting) && !r.Off {
 		v.State, v.Since = job.Failing, Time{r.Live.StartedAt}
 	}
-	v.Explanation = explainer{j: j, r: &r, v: v, now: now, lost: lost}.explain()
+	x := explainer{j: j, r: &r, v: v, now: now, lost: lost}
+	if last := r.Last(); last.Status == run.NeedsYou {
+		_, err := s.Item(last.ID())
+		x.incident = err == nil
+	}
+	v.Explanation = x.explain()
 	return v
 }
 

@@ -19,7 +19,7 @@ const (
 )
 
 // cycle runs the next cycle and adds it to the report. One that the machine slept
-// through is run again, as after a restart: its ticks' clocks jumped under them.
+// through adds no time: it is run again if it passed, and a failure still stands.
 func (s *soak) cycle(ctx context.Context) (took time.Duration, err error) {
 	r := &s.report
 	waited, gaps := s.watch.lap()
@@ -30,8 +30,10 @@ func (s *soak) cycle(ctx context.Context) (took time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if took, gaps = s.watch.lap(); len(gaps) > 0 {
-		r.Gaps = append(r.Gaps, gaps...)
+	took, gaps = s.watch.lap()
+	if r.Gaps = append(r.Gaps, gaps...); len(gaps) > 0 && failure != nil {
+		failure.Detail += " (the machine slept during this cycle, which may be the cause)"
+	} else if len(gaps) > 0 {
 		s.Progress(fmt.Sprintf("cycle %d was cut by a sleep, and does not count", c.N))
 		return duration(r.IntervalMS), nil
 	}
