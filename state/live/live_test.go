@@ -253,3 +253,17 @@ func TestEachTextIsTakenOnce(t *testing.T) {
 	senders.Wait()
 	w.equal(slices.Sorted(slices.Values(slices.Concat(taken...))), want)
 }
+
+func TestInherit(t *testing.T) {
+	w := newWorld(t)
+	w.open(id)
+	w.is(w.send(Pause, ""), nil)
+	w.is(w.send(Steer, "do not deploy"), nil)
+
+	heir := w.open("heir.2")
+	w.is(heir.Inherit(id), nil)
+	w.beats(heir, Status{Live: true, Paused: true, Queued: 1})
+	w.takes(heir, Steer, "do not deploy")
+	w.shows(Status{})
+	w.is(heir.Inherit("nobody.1"), nil)
+}

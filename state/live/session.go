@@ -45,6 +45,25 @@ func (s *Supervisor) Open(id string) (*Session, error) {
 	return &Session{s, id, key, worker}, nil
 }
 
+// Inherit takes on the flags and the queue of another run, whose work this one goes
+// on with, and removes that run's record. The caller must know that its worker is dead.
+func (s *Session) Inherit(id string) error {
+	key, err := keyOf(id)
+	if err != nil {
+		return err
+	}
+	old, err := s.supervisor.read(key)
+	if err != nil || old.Worker == "" || key == s.key {
+		return err
+	}
+	if err := s.update(func(r *record) {
+		r.Paused, r.Cancelled, r.Queue = old.Paused, old.Cancelled, append(old.Queue, r.Queue...)
+	}); err != nil {
+		return err
+	}
+	return s.supervisor.store.Delete(key)
+}
+
 // Beat keeps the lease alive and returns the run's status. Call it about once a
 // second: it writes only when a third of the lease is gone. It also revives a
 // lease that has expired, as after a sleep, unless another worker has taken over.
