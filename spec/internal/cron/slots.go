@@ -81,12 +81,15 @@ func (e Expr) onWall(from, to, offset int64, yield func(int64, set) bool) bool {
 	for from < to {
 		wall := instant(from + offset)
 		h, m, _ := wall.Clock()
-		length := min(int64(hour-m), to-from)
-		slots := e.minutes >> m & (1<<length - 1)
-		if slots != 0 && e.hours.has(h) && e.matchesDate(wall) && !yield(from, slots) {
-			return false
+		midnight := min(from+int64(day-h*hour-m), to)
+		for matches := e.matchesDate(wall); matches && from < midnight; h, m = h+1, 0 {
+			length := min(int64(hour-m), midnight-from)
+			if slots := e.minutes >> m & (1<<length - 1); slots != 0 && e.hours.has(h) && !yield(from, slots) {
+				return false
+			}
+			from += length
 		}
-		from += length
+		from = midnight
 	}
 	return true
 }

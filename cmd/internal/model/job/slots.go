@@ -116,7 +116,11 @@ func (c calendar) due(floor, now time.Time) (time.Time, bool) {
 		return slot.After(c.Through) && c.started(slot) == nil && !c.dueAt(slot).Before(floor) && (allowed || c.Owed)
 	}
 	at := now.Add(-c.offset())
-	last, coming := c.schedule.Prev(at), c.schedule.Prev(at.Add(c.early()))
+	last := c.schedule.Prev(at)
+	coming := last
+	if c.early() > 0 {
+		coming = c.schedule.Prev(at.Add(c.early()))
+	}
 	// A slot that its jitter puts just after one tick must not be passed over by the next.
 	if past := c.Offset % time.Minute; past > 0 && past < unevenness && c.schedule.Every() == 0 {
 		following := c.schedule.Next(c.Through)
