@@ -116,4 +116,6 @@ func (c *Circuits) failed(r spec.Route, t Try, probed bool, now time.Time) {
 	c.Models[name] = circuit
 }
 
-func probeLease(provider, circuit string) string { return "route/" + provider + "-" + job.Digest(circuit) }
+func probeLease(provider, circuit string) string {
+	return "route/" + provider + "-" + job.Digest(circuit)
+}

@@ -20,12 +20,12 @@ type snapshot map[string][2]int64
 
 func look(dir string) snapshot {
 	s := snapshot{}
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
 		switch {
 		case len(s) > maxFiles:
 			s = nil
 			return fs.SkipAll
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
 		case !entry.IsDir():

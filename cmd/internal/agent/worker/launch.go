@@ -9,6 +9,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -83,9 +84,11 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 	if err := p.begin(l, r); err != nil {
 		return route.Try{Class: run.TaskFailed, Error: "not started, because that could not be recorded: " + err.Error(), Final: true}
 	}
+	confined, _ := confine.Enforced()
 	request := provider.Request{
 		Route: r, Prompt: prompt, Dir: p.Dir, Temp: p.Temp, Env: ProviderEnv(p.Env(), p.Order.Settings),
-		Resume: earlier.Session, Resumed: earlier.SessionUsage, Tools: p.job.Permissions.Tools, Plan: p.job.Agent.Plan, Hook: p.hook(),
+		Resume: earlier.Session, Resumed: earlier.SessionUsage, Tools: p.job.Permissions.Tools, Hook: p.hook(),
+		Plan: p.job.Agent.Plan, ReadOnly: p.job.Agent.Plan && confined,
 		Seen: func(seen provider.Progress) {
 			if p.seen(l, seen); seen.Usage.Turns != nil && *seen.Usage.Turns > 0 {
 				answered()

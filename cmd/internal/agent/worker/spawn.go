@@ -26,28 +26,32 @@ type Task struct {
 	Budget        *TaskBudget       `json:"budget,omitempty"` // nil for the one in Settings' defaults
 }
 
-// The parts of a Task.
-type (
-	TaskPhase struct {
-		Prompt string `json:"prompt"`
-	}
-	TaskProof struct {
-		File    string `json:"file,omitempty"`
-		Command string `json:"command,omitempty"`
-		HTTP    string `json:"http,omitempty"`
-	}
-	TaskPermissions struct {
-		WriteRoots []string `json:"write_roots,omitempty"`
-		Tools      []string `json:"tools,omitzero"`
-	}
-	TaskBudget struct {
-		WallS   int     `json:"max_wall_s"`
-		Tokens  int64   `json:"max_model_tokens"`
-		CostUSD float64 `json:"max_cost_usd"`
-		Actions int     `json:"max_actions"`
-		Turns   int     `json:"max_turns"`
-	}
-)
+// A TaskPhase is one prompt of a Task.
+type TaskPhase struct {
+	Prompt string `json:"prompt"`
+}
+
+// A TaskProof is one check of a Task. One field is set.
+type TaskProof struct {
+	File    string `json:"file,omitempty"`
+	Command string `json:"command,omitempty"`
+	HTTP    string `json:"http,omitempty"`
+}
+
+// A TaskPermissions is what a Task may do. Nil Tools are all.
+type TaskPermissions struct {
+	WriteRoots []string `json:"write_roots,omitempty"`
+	Tools      []string `json:"tools,omitzero"`
+}
+
+// A TaskBudget is the ceilings of a Task.
+type TaskBudget struct {
+	WallS   int     `json:"max_wall_s"`
+	Tokens  int64   `json:"max_model_tokens"`
+	CostUSD float64 `json:"max_cost_usd"`
+	Actions int     `json:"max_actions"`
+	Turns   int     `json:"max_turns"`
+}
 
 // Spawn returns the task as the ledger keeps it.
 func (t Task) Spawn() ledger.Spawn {
@@ -70,7 +74,7 @@ func Free(l *ledger.Ledger, recipes *spec.Set, name string) error {
 		return err
 	case r.Hold != nil:
 		return fmt.Errorf("%s is held; choose another label, or reconcile run %s", name, run.ID(name, r.Hold.N))
-	case r.Live != nil || len(r.Triggers.Pending) > 0 || r.Again != nil && r.Again.Reason != "":
+	case ledger.Going(r):
 		return fmt.Errorf("%s is still going; choose another label, or cancel it", name)
 	}
 	return nil

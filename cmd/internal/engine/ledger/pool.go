@@ -31,7 +31,7 @@ func (l *Ledger) Pool(b spec.Budget) (budget.Pool, error) {
 		err = nil
 	}
 	p.Caps = b.Pool
-	l.sweepPool(&p)
+	l.sweepPool(&p, "")
 	return p, err
 }
 
@@ -39,9 +39,10 @@ func (l *Ledger) Pool(b spec.Budget) (budget.Pool, error) {
 // why not. The caller holds the lease of the run's job. A pool that cannot be read
 // is not taken as empty: it refuses until a person deletes it.
 func (l *Ledger) Reserve(b spec.Budget, id, day string) (refusal string, err error) {
+	own, _, _ := run.ParseID(id)
 	err = state.Update(l.Store, poolKey(b.Name), func(p *budget.Pool, _ bool) error {
 		p.Caps = b.Pool
-		if err := l.warnPool(b.Name, l.sweepPool(p)); err != nil {
+		if err := l.warnPool(b.Name, l.sweepPool(p, own)); err != nil {
 			return err
 		}
 		refusal = p.Reserve(b, id, day)
@@ -52,10 +53,11 @@ func (l *Ledger) Reserve(b spec.Budget, id, day string) (refusal string, err err
 
 // sweepPool frees what was reserved for a claim that was never written, and
 // charges in full what nothing is left to settle. It returns the thresholds passed.
-func (l *Ledger) sweepPool(p *budget.Pool) (passed []string) {
+// The caller holds the lease of own, which so says nothing of its earlier runs.
+func (l *Ledger) sweepPool(p *budget.Pool, own string) (passed []string) {
 	for id := range p.Reserved {
 		name, n, _ := run.ParseID(id)
-		if held, err := l.Store.Held(JobLease(name)); held || err != nil {
+		if held, err := l.Store.Held(JobLease(name)); held && name != own || err != nil {
 			continue
 		}
 		switch r, err := l.Record(name); {
@@ -87,7 +89,7 @@ func (l *Ledger) Charge(id string, c event.Charge) error {
 		return l.warnPool(c.Pool, p.Settle(id, c.USD, c.Complete))
 	})
 	if asCorrupt(err) != nil {
-		return nil // it already refuses every run, and says why
+		err = nil // it already refuses every run, and says why
 	}
 	return err
 }

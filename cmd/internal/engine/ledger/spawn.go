@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -56,7 +59,9 @@ func (l *Ledger) AddSpawns(set *spec.Set, wanted func(name string) bool) {
 		}
 		var j *spec.Job
 		if err == nil {
-			j, err = s.Job(set)
+			if j, err = s.Job(set); err != nil && l.ended(name) {
+				j, err = retired(name, s.Dir, err)
+			}
 		}
 		if err != nil {
 			file := l.path(spawnFolder, name+".json")
@@ -68,6 +73,29 @@ func (l *Ledger) AddSpawns(set *spec.Set, wanted func(name string) bool) {
 		set.Jobs = append(set.Jobs, added...)
 		slices.SortFunc(set.Jobs, func(a, b *spec.Job) int { return strings.Compare(a.Name, b.Name) })
 	}
+}
+
+func (l *Ledger) ended(name string) bool {
+	r, err := l.Record(name)
+	return err == nil && !Going(r)
+}
+
+// Going reports whether a spawned job is running, or will run with no further word.
+func Going(r job.Record) bool {
+	return r.Live != nil || len(r.Triggers.Pending) > 0 || r.Again != nil && r.Again.Reason != ""
+}
+
+// retired stands for a spawn that has ended and no longer loads, as when its Provider
+// is gone. That is nothing for a person to fix.
+func retired(name, dir string, cause error) (*spec.Job, error) {
+	why := "a one-off task that has ended, and cannot run again: " + words.Line(cause.Error(), 200)
+	recipe, _ := json.Marshal(struct { // it always encodes
+		Name       string   `json:"name"`
+		Kind       string   `json:"kind"`
+		Deprecated string   `json:"deprecated"`
+		Run        []string `json:"run"`
+	}{name, "Automation", why, []string{"false"}})
+	return Spawn{Dir: dir, Recipe: string(recipe)}.Job(spec.Empty(dir))
 }
 
 // delegations is the key that signs envelopes, and those that have been used.
