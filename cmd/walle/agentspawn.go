@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"strings"
 
@@ -91,6 +92,9 @@ func spawn(c *call) error {
 			return err
 		}
 		return show(c, delegated{t.Name, reply.Context}, func(p *page) { p.line("%s is queued for the next tick, %s", t.Name, reply.Context) })
+	}
+	if os.Getenv("WALLE_CHECKPOINT") != "" { // an Automation, with no worker to share its budget out
+		return errors.New("an Automation can spawn only if it has a prompt, or the task would escape its budget\n  hint: make the task a phase with a prompt")
 	}
 	s, err := c.siteOrNone()
 	if err != nil {

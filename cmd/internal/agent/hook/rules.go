@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/workspace"
 )
 
 // A rule is Tool or Tool(pattern).
@@ -125,7 +127,7 @@ func pathMatches(pattern, path string, c Call) bool {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(cmp.Or(c.Dir, c.Root), path)
 	}
-	below, err := filepath.Rel(resolve(root), resolve(path))
+	below, err := filepath.Rel(workspace.Resolve(root), workspace.Resolve(path))
 	if err != nil || !filepath.IsLocal(below) {
 		return false
 	}
@@ -144,16 +146,4 @@ func segmentsMatch(pattern, path []string) bool {
 	}
 	ok, _ := filepath.Match(pattern[0], path[0])
 	return ok && segmentsMatch(pattern[1:], path[1:])
-}
-
-// resolve follows the links in as much of path as exists.
-func resolve(path string) string {
-	path = filepath.Clean(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }

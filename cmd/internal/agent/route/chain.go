@@ -126,6 +126,7 @@ func take(ctx context.Context, l *ledger.Ledger, r spec.Route, launch Launch) (s
 		return step, nil
 	}
 
+	was, _ := Read(l, r.Provider.Name)
 	var closeErr error
 	answered := sync.OnceFunc(func() {
 		closeErr = edit(l, r.Provider.Name, func(c *Circuits, _ time.Time) error { return c.succeeded(r.Model) })
@@ -140,6 +141,9 @@ func take(ctx context.Context, l *ledger.Ledger, r spec.Route, launch Launch) (s
 		answered()
 	case step.Class.OfRoute() && ctx.Err() == nil:
 		err = edit(l, r.Provider.Name, func(c *Circuits, now time.Time) error {
+			if _, open := c.Models[circuit]; circuit != "" && !open { // its probe answered, and then failed after all
+				c.Models[circuit] = was.Models[circuit]
+			}
 			c.failed(r, step.Try, circuit != "", now)
 			return nil
 		})

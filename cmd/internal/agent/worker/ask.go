@@ -16,6 +16,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -49,8 +50,13 @@ func Ask(ctx context.Context, l *ledger.Ledger, settings spec.Settings, j *spec.
 		defer stop()
 		result, notes := Launch(ctx, l, settings, provider.Request{
 			Route: r, Prompt: j.Phases[0].Prompt, Dir: temp, Temp: temp, Env: ProviderEnv(env, settings), Question: true, Exec: proc.Run,
+			Seen: func(seen provider.Progress) {
+				if ceiling, _ := budget.Crossed(*j.Budget, a.Usage().Plus(seen.Usage)); ceiling != "" {
+					time.AfterFunc(lastWords, stop)
+				}
+			},
 		})
-		t := route.Try{Class: result.Class, Error: masker.String(result.Error), RetryAfter: result.RetryAfter}
+		t := route.Try{Class: result.Class, Error: words.Cut(masker.String(result.Error), maxError), RetryAfter: result.RetryAfter}
 		for i, note := range notes {
 			notes[i] = masker.String(note)
 		}

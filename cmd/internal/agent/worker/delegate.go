@@ -6,14 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
 	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -93,7 +95,7 @@ func (w *worker) seal(t *Task, parent delegation.Scope) (ledger.Spawn, error) {
 		return spawn, err
 	}
 	spawn.Envelope, err = delegation.Sign(key, parent, delegation.Envelope{
-		Parent: w.Live.ID(), Audience: t.Name, Expires: w.Ledger.Clock.Now().Add(envelopeLife), Scope: scopeOf(child),
+		Parent: w.Live.ID(), Audience: audience(child), Expires: w.Ledger.Clock.Now().Add(envelopeLife), Scope: scopeOf(child),
 	})
 	return spawn, err
 }
@@ -102,7 +104,7 @@ func (w *worker) seal(t *Task, parent delegation.Scope) (ledger.Spawn, error) {
 // accepted for this run, and a proof that does what its tools may not.
 func (w *worker) vet(t *Task, child *spec.Job) error {
 	for _, r := range child.Agent.Routes {
-		if !slices.ContainsFunc(w.job.Agent.Routes, func(own spec.Route) bool { return same(own.Provider, r.Provider) }) {
+		if !slices.ContainsFunc(route.Chain(w.job.Agent), func(own spec.Route) bool { return same(own.Provider, r.Provider) }) {
 			return fmt.Errorf("%w: the parent was not accepted with the Provider of %s", delegation.ErrWider, r)
 		}
 	}
@@ -123,6 +125,15 @@ func same(a, b spec.Provider) bool {
 	return bytes.Equal(first, second)
 }
 
+// audience names a job together with its Providers and their scripts, so that an
+// envelope does not open for one whose Providers have been edited since.
+func audience(j *spec.Job) string {
+	terms := slices.DeleteFunc(inspect.Terms(j, spec.Settings{}), func(t authority.Term) bool {
+		return t.Section != "models" && (t.Section != "files" || strings.HasPrefix(t.Name, j.Dir+"/")) // it may write its own folder
+	})
+	return j.Name + " " + authority.Accept(terms, time.Time{}).Digest
+}
+
 func scopeOf(j *spec.Job) delegation.Scope {
 	return delegation.Scope{
 		Tools: j.Permissions.Tools, Paths: resolve(append([]string{j.Dir}, j.Permissions.WriteRoots...)...), Network: j.Permissions.Network,
@@ -134,11 +145,7 @@ func scopeOf(j *spec.Job) delegation.Scope {
 func resolve(paths ...string) []string {
 	resolved := make([]string, len(paths))
 	for i, path := range paths {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			resolved[i] = target
-		} else if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) && path != filepath.Dir(path) {
-			resolved[i] = filepath.Join(resolve(filepath.Dir(path))[0], filepath.Base(path))
-		}
+		resolved[i] = workspace.Resolve(path)
 	}
 	return resolved
 }
@@ -157,7 +164,7 @@ func (w *worker) redeem() error {
 	if w.Live.Reason == run.Reclaim { // it goes on with the one use, which began in time
 		now, spend = time.Time{}, func(string, time.Time) (bool, error) { return true, nil }
 	}
-	e, err := delegation.Open(key, spawn.Envelope, w.job.Name, now, spend)
+	e, err := delegation.Open(key, spawn.Envelope, audience(w.job), now, spend)
 	if err == nil {
 		err = scopeOf(w.job).Within(e.Scope)
 	}

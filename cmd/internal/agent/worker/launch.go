@@ -23,11 +23,11 @@ const (
 	// result and its true usage. No tool call is allowed meanwhile.
 	lastWords = 3 * time.Second
 	maxAnswer = 2000
+	maxError  = 1000
 )
 
 // A launch is the attempt in progress. The worker's mu guards all but heard.
 type launch struct {
-	phase   *phase
 	end     context.CancelCauseFunc
 	heard   atomic.Pointer[time.Time] // when it last showed life
 	actions int
@@ -80,7 +80,7 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	l := &launch{phase: p, end: end}
+	l := &launch{end: end}
 	if err := p.begin(l, r); err != nil {
 		return route.Try{Class: run.TaskFailed, Error: "not started, because that could not be recorded: " + err.Error(), Final: true}
 	}
@@ -98,7 +98,7 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 	writable := provider.Writable(r.Provider, request.Env)
 	request.Exec = func(ctx context.Context, c proc.Command) (proc.Result, error) {
 		c.Stdout, c.Stderr = also(c.Stdout, l), also(c.Stderr, l)
-		return p.Exec(ctx, c, writable)
+		return p.Exec(ctx, c, writable, provider.Fragment)
 	}
 	result, notes := Launch(ctx, p.Ledger, p.Order.Settings, request)
 	api := r.Provider.Type == spec.AnthropicAPI || r.Provider.Type == spec.OpenAIAPI
@@ -152,8 +152,9 @@ func (p *phase) seen(l *launch, seen provider.Progress) {
 func (p *phase) meter(l *launch, seen provider.Progress) {
 	a := &p.agent.Attempts[len(p.agent.Attempts)-1]
 	a.Session, a.Usage, l.text, l.unsaved = seen.Session, seen.Usage, seen.Text, true
-	if l.actions > 0 || !a.Acted {
-		a.Usage.Actions = new(l.actions)
+	// A CLI that skips its hook is still held to its ceiling, if only after the call.
+	if actions := max(l.actions, seen.ToolsRun); actions > 0 || !a.Acted {
+		a.Usage.Actions, a.Acted = &actions, actions > 0
 	}
 	l.cross(budget.Crossed(*p.job.Budget, p.used()))
 }
@@ -162,13 +163,13 @@ func (p *phase) finish(l *launch, r spec.Route, result provider.Result, earlier 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.meter(l, result.Progress)
-	t := route.Try{Class: result.Class, Error: words.Cut(p.Masker.String(result.Error), 1000), RetryAfter: result.RetryAfter}
+	t := route.Try{Class: result.Class, Error: words.Cut(p.Masker.String(result.Error), maxError), RetryAfter: result.RetryAfter}
 	if l.ceiling != "" {
 		t, p.ceiling = route.Try{Class: run.TaskFailed, Error: l.why, Final: true}, l.ceiling
 	}
 	a := &p.agent.Attempts[len(p.agent.Attempts)-1]
 	a.Ended, a.Class, a.Error, a.SessionUsage = true, t.Class, t.Error, earlier.SessionUsage.Plus(a.Usage)
-	a.Acted = l.actions > 0 || opaque(r) && !a.Refused()
+	a.Acted = l.actions > 0 || result.ToolsRun > 0 || opaque(r) && (!a.Refused() || result.Guessed)
 	for _, note := range notes {
 		a.Notes = append(a.Notes, p.Masker.String(note))
 	}

@@ -17,14 +17,13 @@ type phase struct {
 	index int
 	prove func() string
 
-	steer   []string // what people have said since the phase began
 	ceiling run.Stop // set once a ceiling or a person has ended it
 }
 
 // Prompt tries each model that has not already had its go at the phase.
 func (w *worker) Prompt(ctx context.Context, index int, prove func() string) (run.Stop, string) {
 	p := &phase{worker: w, index: index, prove: prove}
-	routes := slices.DeleteFunc(slices.Clone(route.Chain(w.job.Agent)), p.spent)
+	routes := unspent(route.Chain(w.job.Agent), w.agent.Earlier, index)
 	if len(routes) == 0 {
 		return run.RoutesExhausted, "every model has been tried: " + strings.Join(w.agent.Tried(), ", ")
 	}
@@ -33,43 +32,50 @@ func (w *worker) Prompt(ctx context.Context, index int, prove func() string) (ru
 		w.Say("walle could not record a route's health: " + err.Error())
 	}
 	stop, verdict, message := p.judge(steps)
+	if last, tried := steps.Last(); tried && message != "" && ctx.Err() != nil {
+		message = last.Route.String() + " was stopped" // by the keeper, which says why
+	}
 	if verdict != "" {
 		_ = w.update(func(a *run.Agent) { a.Verdict = verdict }) // the result carries it in any case
 	}
 	return stop, message
 }
 
-// spent reports whether a run that this one took over died or failed its proof on
-// a route. One that went down with its keeper gets another go if no other is left.
-func (p *phase) spent(r spec.Route) bool {
-	return slices.ContainsFunc(p.agent.Earlier, func(a run.Attempt) bool {
-		switch {
-		case a.Phase != p.index || a.Route != r.String():
-			return false
-		case !a.Ended || a.CutOff:
-			return p.hasUntried()
-		}
-		return a.Class == run.WorkerDied || a.Class == run.Unproven
+// unspent leaves out the routes on which a run that is being taken over died or failed
+// its proof. One that went down with its keeper gets another go if no other is left.
+func unspent(chain []spec.Route, earlier []run.Attempt, phase int) []spec.Route {
+	had := func(r spec.Route, ending func(run.Attempt) bool) bool {
+		return slices.ContainsFunc(earlier, func(a run.Attempt) bool { return a.Phase == phase && a.Route == r.String() && ending(a) })
+	}
+	untried := slices.ContainsFunc(chain, func(r spec.Route) bool { return !had(r, func(run.Attempt) bool { return true }) })
+	return slices.DeleteFunc(slices.Clone(chain), func(r spec.Route) bool {
+		return had(r, func(a run.Attempt) bool {
+			if !a.Ended || a.CutOff {
+				return untried
+			}
+			return a.Class == run.WorkerDied || a.Class == run.Unproven
+		})
 	})
 }
 
-func (p *phase) hasUntried() bool {
-	return slices.ContainsFunc(route.Chain(p.job.Agent), func(r spec.Route) bool {
-		return !slices.ContainsFunc(p.agent.Earlier, func(a run.Attempt) bool { return a.Phase == p.index && a.Route == r.String() })
-	})
+// take returns the texts of a kind that wait, and keeps them for later models.
+func (p *phase) take(kind live.Kind) []string {
+	texts, _ := p.session.Take(kind) // what cannot be taken now is taken later
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.told(texts)
+	return texts
 }
 
 // try gives the phase to one model, then any follow-ups, and then checks the proof.
 func (p *phase) try(ctx context.Context, r spec.Route, answered func()) route.Try {
-	steer, _ := p.session.Take(live.Steer) // if it cannot be taken now, the next tool call takes it
-	p.steer = append(p.steer, steer...)
+	p.take(live.Steer)
 	t := p.attempt(ctx, r, p.brief(), p.previous(r, p.job.Agent.Continued), answered)
 	for t.Class == "" {
-		more, _ := p.session.Take(live.FollowUp)
+		more := p.take(live.FollowUp)
 		if len(more) == 0 {
 			break
 		}
-		p.steer = append(p.steer, more...)
 		if last := p.previous(r, false); last.Session != "" {
 			t = p.attempt(ctx, r, strings.Join(more, "\n\n"), last, answered)
 		} else {
@@ -141,7 +147,7 @@ func (p *phase) judge(steps route.Steps) (run.Stop, run.Verdict, string) {
 	}
 	switch {
 	case p.mustNotRepeat():
-		return stop, run.Uncertain, "it had used tools, so no other model takes over:\n" + steps.String()
+		return stop, run.Uncertain, "it may have acted, so no other model takes over:\n" + steps.String()
 	case steps.NeedLogin():
 		return stop, run.NoLogin, logIn + steps.String()
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
+	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -70,17 +71,17 @@ func (w *worker) toolCall(ctx context.Context, call hook.Call) Reply {
 		return refuse("no agent of this run is at work")
 	}
 	l.touch()
-	if !hook.Allowed(w.job.Permissions.Tools, call) {
+	if call.Root = w.Dir; !hook.Allowed(w.job.Permissions.Tools, call) {
 		return refuse("this job may use only these tools: %s", strings.Join(w.job.Permissions.Tools, ", "))
 	}
-	if w.job.Agent.Plan && hook.Offers([]string{"Edit"}, call.Tool) {
+	if !hook.Allowed(provider.Request{Plan: w.job.Agent.Plan}.Grant(), call) {
 		return refuse("this job only plans, and may change nothing")
 	}
 	// The call needs an action, and the model a further turn to see its result.
 	if l.cross(budget.Crossed(*w.job.Budget, w.used().Plus(run.Usage{Actions: new(1), Turns: new(1)}))); l.ceiling != "" {
 		return Reply{Stop: true, Reason: "this run is over its budget: " + l.why}
 	}
-	advice := w.advice(l)
+	advice := w.advice()
 	if advice != "" && !call.TakesContext() {
 		return refuse("%s\nThis call was not run, so that you would see that. Repeat it if it is still wanted.", advice)
 	}
@@ -93,11 +94,12 @@ func (w *worker) toolCall(ctx context.Context, call hook.Call) Reply {
 }
 
 // advice returns what the agent has yet to hear. The caller holds mu.
-func (w *worker) advice(l *launch) string {
+func (w *worker) advice() string {
 	var lines []string
 	steer, _ := w.session.Take(live.Steer) // if it cannot be taken now, the next call takes it
+	w.told(steer)
 	for _, text := range steer {
-		l.phase.steer, lines = append(l.phase.steer, text), append(lines, "The person who runs this job says: "+text)
+		lines = append(lines, "The person who runs this job says: "+text)
 	}
 	used := w.used()
 	turns := used.Turns

@@ -17,6 +17,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -39,8 +40,13 @@ type Agents struct{}
 
 // Obstacle holds a job back while every one of its routes is open, so that waiting
 // for a probe is not a failure.
-func (Agents) Obstacle(l *ledger.Ledger, j *spec.Job) *job.Obstacle {
-	steps := route.Blocked(l, route.Chain(j.Agent))
+func (Agents) Obstacle(l *ledger.Ledger, j *spec.Job, r job.Record) *job.Obstacle {
+	routes := route.Chain(j.Agent)
+	if again := r.Again; again != nil && again.Reason == run.Reclaim && again.From > 0 {
+		from, _ := l.Run(r, again.From) // if it is gone, so is what it tried
+		routes = unspent(routes, from.Agent.All(), len(from.Completed()))
+	}
+	steps := route.Blocked(l, routes)
 	if steps == nil {
 		return nil
 	}
@@ -75,13 +81,14 @@ type worker struct {
 // Attend opens the run's socket and its session with the supervisor.
 func (Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
 	w := &worker{Stage: s, job: s.Order.Job, agent: s.Agent, before: look(s.Dir)}
-	err := w.redeem()
+	err := errors.Join(w.redeem(), w.takeReservation())
 	if err != nil {
 		return nil, err
 	}
 	if w.session, err = live.New(s.Ledger.Store).Open(s.Live.ID()); err != nil {
 		return nil, err
 	}
+	w.inherit()
 	if w.socket, err = control.Listen(w.answer); err != nil {
 		return nil, errors.Join(err, w.session.Close())
 	}
@@ -102,6 +109,38 @@ func (Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
 		beating.Wait()
 	}
 	return w, nil
+}
+
+// takeReservation lowers the run's cost ceiling to what its pool had left for it.
+func (w *worker) takeReservation() error {
+	if !job.Pooled(w.job) {
+		return nil
+	}
+	pool, err := w.Ledger.Pool(*w.job.Budget)
+	if reserved, ok := pool.Reserved[w.Live.ID()]; ok && reserved.USD < budget.MaxCost(*w.job.Budget) {
+		j, b := *w.job, *w.job.Budget
+		spent, _ := run.Cost(w.agent.Earlier) // which counts toward the ceiling, but is already charged
+		b.MaxCostUSD, j.Budget, w.job = min(b.MaxCostUSD, reserved.USD+spent), &b, &j
+	}
+	return err
+}
+
+// inherit passes on to a reclaim what a person had told the run that it takes over.
+func (w *worker) inherit() {
+	if w.Live.Reason != run.Reclaim || w.Live.From == 0 {
+		return
+	}
+	if err := w.session.Inherit(run.ID(w.Live.Job, w.Live.From)); err != nil {
+		w.Say("walle: what the earlier run had been told is lost: " + err.Error())
+	}
+}
+
+// told keeps what a person has said, for this and every later model. The caller holds mu.
+func (w *worker) told(texts []string) {
+	for _, text := range texts {
+		w.Say("walle: the agent is told: " + text)
+		w.agent.Told = append(slices.Clip(w.agent.Told[max(0, len(w.agent.Told)-maxNotes+1):]), text)
+	}
 }
 
 // beat keeps the session alive, and is the watchdog of the launch in progress.

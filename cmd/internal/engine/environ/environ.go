@@ -51,8 +51,9 @@ func (e Env) Get(name string) string {
 func (e Env) Masker(j *spec.Job, s spec.Settings) *mask.Masker {
 	secrets := append(mask.Secrets(e, j.Secrets), channel.LoadEnv(s).Secrets()...)
 	if j.Agent != nil {
+		file, _ := spec.ReadEnvFile(s.EnvFile) // a missing one has no secrets to hide
 		for _, r := range j.Agent.Routes {
-			secrets = append(secrets, mask.Secrets(slices.Clip(e).with(r.Provider.Env), []string{r.Provider.APIKeyEnv})...)
+			secrets = append(secrets, mask.Secrets(slices.Clip(e).with(file).with(r.Provider.Env), []string{r.Provider.APIKeyEnv})...)
 		}
 	}
 	return mask.New(secrets)

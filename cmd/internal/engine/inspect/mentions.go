@@ -37,6 +37,7 @@ func mentions(j *spec.Job) []mention {
 	if j.Agent != nil {
 		for _, r := range j.Agent.Routes {
 			if r.Provider.Type == spec.CommandProvider { // a vendor's CLI updates itself
+				s.command(r.Provider.Command, r.Provider.Dir)
 				s.command(r.Provider.Command, dir)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 const checkTimeout = 30 * time.Second
 
 // check adds to Check what a job with prompts may have to wait for.
-func (s *shift) check(ctx context.Context, which job.Checks) *job.Obstacle {
+func (s *shift) check(ctx context.Context, which job.Checks, r job.Record) *job.Obstacle {
 	j := s.order.Job
 	obstacle := Check(ctx, s.order, which, s.ledger.TempPath(j.Name), s.ledger.Clock.Now())
 	if obstacle != nil || !which.When || j.Agent == nil {
@@ -28,7 +28,10 @@ func (s *shift) check(ctx context.Context, which job.Checks) *job.Obstacle {
 			return &job.Obstacle{State: job.Waiting, Cause: job.EmptyPool, Detail: refusal}
 		}
 	}
-	return s.agents.Obstacle(s.ledger, j)
+	if s.order.Reason != "" {
+		r.Again = nil // a person's run starts with the whole chain
+	}
+	return s.agents.Obstacle(s.ledger, j, r)
 }
 
 // Check tests the preconditions of an order's job, and returns the first that is

@@ -111,7 +111,7 @@ func (s *shift) look(ctx context.Context) (seen job.Record, changed bool, err er
 		checks = job.AllChecks(j)
 	}
 	if err == nil && checks.Any() {
-		s.checked, s.obstacle = checks, s.check(ctx, checks)
+		s.checked, s.obstacle = checks, s.check(ctx, checks, seen)
 		rehearse()
 	}
 	return seen, changed, err
@@ -169,7 +169,9 @@ func (s *shift) start(ctx context.Context, seat *seat) (Result, job.Record, erro
 		}
 		if j := s.order.Job; job.Pooled(j) {
 			if refusal, err := s.ledger.Reserve(*j.Budget, run.ID(j.Name, r.LastRun+1), s.ledger.Today(s.order.Settings)); err != nil || refusal != "" {
-				d = job.Decision{Reason: job.OverBudget} // another job took the last of it since the check
+				if d = (job.Decision{Reason: job.OverBudget}); err == nil { // another job took the last of it since the check
+					r.Check(j, &job.Obstacle{State: job.Waiting, Cause: job.EmptyPool, Detail: refusal}, now)
+				}
 				return err
 			}
 		}

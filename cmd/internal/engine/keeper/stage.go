@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -17,7 +18,7 @@ import (
 // Agents carries out prompts. main supplies it, so that the engine knows nothing of models.
 type Agents interface {
 	// Obstacle says why a job's prompts could not start now, if they could not.
-	Obstacle(*ledger.Ledger, *spec.Job) *job.Obstacle
+	Obstacle(*ledger.Ledger, *spec.Job, job.Record) *job.Obstacle
 	// Attend takes on one run.
 	Attend(*Stage) (Worker, error)
 }
@@ -54,14 +55,15 @@ func (s *Stage) Env() []string { return slices.Clone(s.x.sh.base.Env) }
 func (s *Stage) Setenv(name, value string) { s.x.sh.setenv(name, value) }
 
 // Exec runs one of the run's processes, confined and logged like any other, but
-// able to write in writable too, and if the job only plans, nowhere else. c's own writers get its output unmasked.
-func (s *Stage) Exec(ctx context.Context, c proc.Command, writable []string) (proc.Result, error) {
+// able to write in writable too, and if the job only plans, nowhere else. c's own
+// writers get all of its output, unmasked.
+func (s *Stage) Exec(ctx context.Context, c proc.Command, writable []string, unlogged func(line []byte) bool) (proc.Result, error) {
 	sh := *s.x.sh
 	if s.Order.Job.Agent.Plan {
 		sh.roots = []string{sh.temp}
 	}
 	sh.roots, sh.waiting = slices.Concat(sh.roots, writable), nil
-	stdout, stderr := newLines(sh.stdout), newLines(sh.stderr)
+	stdout, stderr := &lines{w: sh.stdout, skip: unlogged}, &lines{w: sh.stderr, skip: unlogged}
 	defer stdout.flush()
 	defer stderr.flush()
 	sh.stdout, sh.stderr = stdout, stderr
@@ -140,30 +142,23 @@ func (x *execution) prompt(ctx context.Context, i int, before *proof.Check) bool
 // do not cut into each other in the log.
 type lines struct {
 	w    io.Writer
+	skip func(line []byte) bool
 	rest []byte
 }
 
-func newLines(w io.Writer) *lines { return &lines{w: w} }
-
 func (l *lines) Write(p []byte) (int, error) {
 	const longest = 1 << 20
-	l.rest = append(l.rest, p...)
-	end := len(l.rest)
-	for end > len(l.rest)-len(p) && l.rest[end-1] != '\n' {
-		end--
+	for piece := range bytes.Lines(p) {
+		if l.rest = append(l.rest, piece...); piece[len(piece)-1] == '\n' || len(l.rest) > longest {
+			l.flush()
+		}
 	}
-	if len(l.rest) > longest {
-		end = len(l.rest)
-	} else if end == len(l.rest)-len(p) {
-		return len(p), nil
-	}
-	_, _ = l.w.Write(l.rest[:end])
-	l.rest = append(l.rest[:0], l.rest[end:]...)
 	return len(p), nil
 }
 
 func (l *lines) flush() {
-	if len(l.rest) > 0 {
+	if len(l.rest) > 0 && !l.skip(l.rest) {
 		_, _ = l.w.Write(l.rest)
 	}
+	l.rest = l.rest[:0]
 }

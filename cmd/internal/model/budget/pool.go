@@ -61,13 +61,27 @@ func (p *Pool) Periods(day string) []Period {
 func (p *Pool) Refusal(b spec.Budget, day string) string {
 	const rounding = 1e-9
 	p.Caps = b.Pool
+	need := p.need(b, day)
 	for _, period := range p.Periods(day) {
-		if period.Spent+period.Reserved+MaxCost(b) > period.Cap+rounding {
+		if period.Spent+period.Reserved+need > period.Cap+rounding {
 			return fmt.Sprintf("the pool of %s has spent $%.2f and reserved $%.2f of its $%g for %s, and a run needs $%g",
-				b.Name, period.Spent, period.Reserved, period.Cap, period.Name, MaxCost(b))
+				b.Name, period.Spent, period.Reserved, period.Cap, period.Name, need)
 		}
 	}
 	return ""
+}
+
+// need is what a run reserves: its ceiling. If that is all of a cap, it would never
+// fit again after a cent was spent, so it takes what is left.
+func (p *Pool) need(b spec.Budget, day string) float64 {
+	const cent = 0.01
+	need := MaxCost(b)
+	for _, period := range p.Periods(day) {
+		if left := period.Cap - period.Spent - period.Reserved; b.MaxCostUSD >= period.Cap && left >= cent {
+			need = min(need, left)
+		}
+	}
+	return need
 }
 
 // Reserve sets aside the most that a run may cost, or says why not.
@@ -79,7 +93,7 @@ func (p *Pool) Reserve(b spec.Budget, id, day string) (refusal string) {
 	if p.Reserved == nil {
 		p.Reserved = map[string]Reservation{}
 	}
-	p.Reserved[id] = Reservation{day, MaxCost(b)}
+	p.Reserved[id] = Reservation{day, p.need(b, day)}
 	return ""
 }
 

@@ -85,6 +85,7 @@ type Agent struct {
 	Delegated Usage     `json:"delegated,omitzero"` // given to the jobs that it spawned
 	Forgone   Usage     `json:"forgone,omitzero"`   // given away by the runs that it took over
 	Notes     []string  `json:"notes,omitempty"`    // what the worker added to its checkpoint
+	Told      []string  `json:"told,omitempty"`     // what people said to it as it ran
 	Answer    string    `json:"answer,omitempty"`   // the model's last words
 	Changes   []string  `json:"changes,omitempty"`  // to the files of its workspace, as walle saw them
 	Verdict   Verdict   `json:"verdict,omitempty"`
@@ -113,7 +114,7 @@ func (a *Agent) Counted() Usage { return Total(a.All()).Plus(a.Delegated).Plus(a
 
 // TakenOver returns what a reclaim starts with. It is the same work, under the same ceilings.
 func (a *Agent) TakenOver() *Agent {
-	return &Agent{Earlier: a.All(), Forgone: a.Forgone.Plus(a.Delegated), Notes: a.Notes}
+	return &Agent{Earlier: a.All(), Forgone: a.Forgone.Plus(a.Delegated), Notes: a.Notes, Told: a.Told}
 }
 
 // Total adds up attempts. One that never ended may have used more than was seen.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -58,24 +59,13 @@ func StateFolder(asked, recipes string) (string, error) {
 	if asked != "" {
 		return filepath.Abs(asked)
 	}
-	recipes = resolve(recipes)
+	recipes = workspace.Resolve(recipes) // so that a folder keeps its state while it is missing
 	name := filepath.Base(recipes)
 	if name == "recipes" {
 		name = filepath.Base(filepath.Dir(recipes))
 	}
 	home, err := Home()
 	return filepath.Join(home, "state", strings.Trim(name, "./")+"-"+job.Digest(recipes)[:8]), err
-}
-
-// resolve follows symlinks as far as the path exists, so that a folder keeps its
-// state while it is missing.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // Open loads every recipe. The folders must be absolute.
