@@ -23,7 +23,7 @@ func TestCostDoesNotGrowWithHistory(t *testing.T) {
 	h := newHistory(t)
 	commands := []string{"doctor", "inbox"}
 
-	h.grow(24, time.Hour)
+	h.grow(26, time.Hour) // just past the first reminder, whose record is one more file
 	day := map[string]int{}
 	for _, command := range commands {
 		day[command] = h.cost(command)

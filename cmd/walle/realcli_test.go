@@ -14,9 +14,6 @@ import (
 
 // TestRealCLIs runs Claude Code, Codex and Gemini CLI through the binary, confined.
 func TestRealCLIs(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it launches the real CLIs many times")
-	}
 	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ const (
 //		return
 //	}
 //
-// Where that cannot be done it skips the test, or fails it if CI is set.
+// Where that cannot be done it skips the test, or fails it if CI is set. -short skips it.
 func Isolate(t *testing.T) (inside bool) {
 	t.Helper()
 	if os.Getenv(insideVariable) != "" {
@@ -33,6 +33,9 @@ func Isolate(t *testing.T) (inside bool) {
 			t.Fatalf("cannot bring loopback up: %v", err)
 		}
 		return true
+	}
+	if testing.Short() {
+		t.Skip("it launches the real CLIs many times")
 	}
 	if os.Getenv(agentsVariable) == "" {
 		unable(t, "set "+agentsVariable+" to the folder that holds claude, codex and gemini")

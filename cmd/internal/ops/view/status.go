@@ -2,19 +2,12 @@ package view
 
 import (
 	"cmp"
-	"maps"
-	"os"
 	"slices"
-	"strings"
 	"time"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/notify"
 	"github.com/walle/walle/cmd/internal/model/job"
-	"github.com/walle/walle/cmd/internal/model/outbox"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
@@ -36,16 +29,6 @@ type Status struct {
 	Problems     []spec.Problem `json:"problems"`
 	Inbox        int            `json:"inbox"`
 	Alerts       Alerts         `json:"alerts"`
-}
-
-// Alerts is how delivery stands.
-type Alerts struct {
-	Channels  []string `json:"channels"`
-	Unusable  []string `json:"unusable"` // each names a channel and says why
-	Pending   int      `json:"pending"`
-	OldestAt  Time     `json:"oldest_pending_at"`
-	Dead      int      `json:"dead"`
-	LastError *string  `json:"last_error"`
 }
 
 // A Job is one job's health, and what happens to it next.
@@ -176,60 +159,4 @@ func lastError(j *spec.Job, r *job.Record) string {
 		return r.LastFailure().Error
 	}
 	return r.Triggers.Watch.Error
-}
-
-// AlertsOf returns how delivery stands. Channels are judged as the last tick
-// found them where it found fault, since it has cron's environment and not ours.
-func AlertsOf(s *site.Site) Alerts {
-	n := notify.New(s.Ledger, s.Set.Settings)
-	v := Alerts{Channels: List(n.Channels), Unusable: []string{}}
-	problems := n.Unusable()
-	for what, problem := range s.LastTick().Unusable {
-		if problems[what] == "" {
-			problems[what] = "at the last tick, " + problem
-		}
-	}
-	if system, _ := s.System(); system.HeartbeatError != "" && problems["heartbeat"] == "" {
-		problems["heartbeat"] = "the last one failed: " + system.HeartbeatError
-	}
-	for _, what := range slices.Sorted(maps.Keys(problems)) {
-		v.Unusable = append(v.Unusable, what+": "+problems[what])
-	}
-	pending, _ := s.Outbox() // doctor reports what cannot be read
-	dead, letter := s.CountDead()
-	if v.Pending, v.Dead = len(pending), dead; len(pending) > 0 {
-		v.OldestAt = Time{pending[0].At}
-	}
-	for _, a := range append([]outbox.Alert{letter}, pending...) {
-		for _, name := range n.Channels {
-			if cause := a.Deliveries[name].Error; cause != "" {
-				v.LastError = Maybe(name + ": " + cause)
-			}
-		}
-	}
-	return v
-}
-
-// CronLine returns the crontab line that ticks a site with this walle.
-func CronLine(s *site.Site) string {
-	self, err := os.Executable()
-	if err != nil || strings.Contains(self, "go-build") { // `go run` leaves no binary behind
-		self = "/path/to/walle"
-	}
-	args := []string{self, "tick", "--quiet", "--recipes", s.Set.Dir}
-	if usual, _ := site.StateFolder("", s.Set.Dir); usual != s.Store.Dir() {
-		args = append(args, "--state", s.Store.Dir())
-	}
-	for i, arg := range args {
-		args[i] = strings.ReplaceAll(Quote(arg), "%", `\%`)
-	}
-	return "* * * * * " + strings.Join(args, " ")
-}
-
-// Quote returns a word as it must be typed into a shell.
-func Quote(word string) string {
-	if quoted, err := syntax.Quote(word, syntax.LangPOSIX); err == nil {
-		return quoted
-	}
-	return word
 }
