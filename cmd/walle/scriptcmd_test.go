@@ -127,14 +127,13 @@ func cmdTicks(ts *testscript.TestScript, _ bool, args []string) {
 // together COUNT ARG… runs that many walles at once, all of which must succeed.
 func cmdTogether(ts *testscript.TestScript, _ bool, args []string) {
 	count := number(ts, args[0])
+	ts.Check(ts.Exec("env")) // testscript has no other way to list the script's variables
+	env := strings.Split(strings.TrimSpace(ts.ReadFile("stdout")), "\n")
 	outputs, errs := make([][]byte, count), make([]error, count)
 	var all sync.WaitGroup
 	for i := range count {
 		cmd := exec.Command(walle, args[1:]...)
-		cmd.Dir = ts.MkAbs(".")
-		for _, name := range []string{"PATH", "HOME", "TZ", "TMPDIR", "WORK", "WALLE_STATE", "GORACE"} {
-			cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
-		}
+		cmd.Dir, cmd.Env = ts.MkAbs("."), env
 		all.Go(func() { outputs[i], errs[i] = cmd.CombinedOutput() })
 	}
 	all.Wait()
