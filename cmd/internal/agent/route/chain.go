@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -133,7 +134,7 @@ func take(ctx context.Context, l *ledger.Ledger, r spec.Route, launch Launch) (s
 		release()
 	})
 	step = Step{Route: r, Try: launch(ctx, r, answered)}
-	if wait, again := retry(step.Try); again && sleep(ctx, wait) {
+	if wait, again := retry(step.Try); again && clock.Sleep(ctx, wait) {
 		step.Try = launch(ctx, r, answered)
 	}
 	switch {
@@ -154,13 +155,4 @@ func take(ctx context.Context, l *ledger.Ledger, r spec.Route, launch Launch) (s
 func retry(t Try) (wait time.Duration, again bool) {
 	transient := t.Class == run.Network || t.Class == run.ProviderUnavailable || t.Class == run.RateLimited
 	return max(t.RetryAfter, retryAfter), transient && !t.Final && t.RetryAfter <= longestRetry
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

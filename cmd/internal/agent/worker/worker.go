@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/control"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
@@ -100,7 +101,7 @@ func (Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	var beating sync.WaitGroup
 	beating.Go(func() {
-		for sleep(ctx, beatEvery) {
+		for clock.Sleep(ctx, beatEvery) {
 			w.beat()
 		}
 	})
@@ -168,7 +169,7 @@ func (w *worker) Proceed(ctx context.Context) error {
 		if status.Cancelled {
 			return errCancelled
 		}
-		if !status.Paused || !sleep(ctx, beatEvery) {
+		if !status.Paused || !clock.Sleep(ctx, beatEvery) {
 			return nil
 		}
 	}
@@ -214,13 +215,4 @@ func (w *worker) Close() {
 		}
 	})
 	_ = w.session.Close()
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

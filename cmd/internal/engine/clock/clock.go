@@ -2,7 +2,10 @@
 // shifted for rehearsals; timeouts use the monotonic clock and never this one.
 package clock
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // A Clock is the wall clock plus an offset. The zero Clock is the real one.
 type Clock time.Duration
@@ -13,4 +16,14 @@ func StartingAt(t time.Time) Clock { return Clock(time.Until(t)) }
 // Now returns the time in UTC, to the millisecond.
 func (c Clock) Now() time.Time {
 	return time.Now().Add(time.Duration(c)).UTC().Truncate(time.Millisecond)
+}
+
+// Sleep waits for d by the monotonic clock, and reports false if ctx ends first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
 }

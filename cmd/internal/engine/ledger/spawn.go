@@ -53,8 +53,11 @@ func (l *Ledger) AddSpawns(set *spec.Set, wanted func(name string) bool) {
 	names, _ := l.names(spawnFolder) // those that cannot be listed show as removed
 	var added []*spec.Job
 	for _, name := range names {
+		if !wanted(name) || set.Job(name) != nil {
+			continue
+		}
 		s, err := l.Spawn(name)
-		if !wanted(name) || set.Job(name) != nil || errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		var j *spec.Job
