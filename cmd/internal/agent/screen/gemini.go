@@ -1,0 +1,3 @@
+package screen
+
+func gemini(Frame, Menu) widget { return widget{} }
