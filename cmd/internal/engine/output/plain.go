@@ -9,9 +9,9 @@ import (
 
 const escape = 0x1b
 
-// plain returns a line without anything that a terminal would act on. Of a line
+// Plain returns a line without anything that a terminal would act on. Of a line
 // redrawn with carriage returns, it returns the last version that is not blank.
-func plain(line []byte) string {
+func Plain(line []byte) string {
 	for len(line) > 0 {
 		start := bytes.LastIndexByte(line, '\r') + 1
 		if text := strings.TrimRightFunc(printable(line[start:]), unicode.IsSpace); text != "" {

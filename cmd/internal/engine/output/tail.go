@@ -53,7 +53,7 @@ func lastLines(earlier []string, raw []byte) []string {
 	var lines []string
 	for size := 0; len(raw) > 0 && len(lines) < tailLines && size <= tailBytes; {
 		start := bytes.LastIndexByte(raw, '\n') + 1
-		if line := plain(raw[max(start, len(raw)-lineLimit):]); line != "" {
+		if line := Plain(raw[max(start, len(raw)-lineLimit):]); line != "" {
 			lines = append(lines, line)
 			size += len(line)
 		}
