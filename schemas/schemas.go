@@ -15,7 +15,7 @@ var files embed.FS
 
 // Kinds returns the kinds of recipe, as they are spelled after `kind:`.
 func Kinds() []string {
-	return []string{"Skill", "Automation", "Budget", "Provider", "Settings"}
+	return []string{"Skill", "Automation", "Budget", "Provider", "Policy", "Settings"}
 }
 
 // Recipe returns the self-contained schema of a kind, whatever its case.

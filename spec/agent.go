@@ -9,6 +9,7 @@ type Agent struct {
 	Plan       bool          `json:"plan,omitempty"`      // read-only
 	Continued  bool          `json:"continued,omitempty"` // resume the job's previous conversation
 	StallAfter time.Duration `json:"stall_after"`         // how long a worker may be silent
+	Policy     Policy        `json:"policy,omitzero"`     // the folder's, which judges its tool calls
 }
 
 // A Route is one model of one provider.

@@ -54,7 +54,7 @@ func (d decoder) toolRule(n *node) string {
 
 // staff gives a job with a prompt its Agent, and the caution that goes with one.
 func (f *folder) staff(d decoder, j *draft) {
-	if !slices.ContainsFunc(j.Phases, func(p Phase) bool { return p.Prompt != "" }) {
+	if !slices.ContainsFunc(j.Phases, Phase.UsesModels) {
 		j.Permissions.Tools = nil
 		if !d.root.Faulty { // or else the prompt may be what is faulty
 			d.onlyWith(d.root, "a prompt", "models", "routing", "execution", "context", "stall_after")
@@ -63,7 +63,10 @@ func (f *folder) staff(d decoder, j *draft) {
 		return
 	}
 	agent := j.agent
-	agent.Routes = f.routes(d)
+	agent.Routes, agent.Policy = f.routes(d), f.policy
+	if problems := f.policy.Problems; len(problems) > 0 {
+		d.fail(d.root, "the Policy is invalid, so no agent may run", "fix "+problems[0].Error())
+	}
 	j.Agent = &agent
 	j.Workspace.Mode = cmp.Or(j.Workspace.Mode, Isolated)
 	if j.Permissions.WriteRoots == nil {
@@ -73,26 +76,30 @@ func (f *folder) staff(d decoder, j *draft) {
 
 // routes resolves a job's `models`, or else those of the defaults.
 func (f *folder) routes(d decoder) []Route {
-	own := d.root.Get("models")
+	own := d.models()
 	models := cmp.Or(own, f.defaults.Get("models"))
 	if models == nil {
 		d.fail(d.root, `missing key "models"`, "add the routes for its prompt, such as `models: [claude/opus]`, here or in the Settings' defaults")
 	}
 	return each(models, func(n *node) Route {
-		at, subject := n, ": "
 		if own == nil {
-			at, subject = d.root, "the models in the Settings' defaults: "
+			return f.route(d, n, d.root, "the models in the Settings' defaults: ")
 		}
-		provider, model, _ := strings.Cut(n.Text(), "/")
-		p, defined := f.providers[provider]
-		switch {
-		case !defined:
-			known := slices.Sorted(maps.Keys(f.providers))
-			d.fail(at, subject+"there is no Provider named "+document.Quote(provider),
-				name.Hint(provider, known, "add a `kind: Provider` recipe of that name, or use one of "+strings.Join(known, ", ")))
-		case p.problem != nil:
-			d.fail(at, subject+"Provider "+document.Quote(provider)+" is invalid", "fix "+p.problem.Error())
-		}
-		return Route{p.Provider, model}
+		return f.route(d, n, n, ": ")
 	})
+}
+
+// route resolves the route that n spells, and reports any trouble at another node.
+func (f *folder) route(d decoder, n, at *node, subject string) Route {
+	provider, model, _ := strings.Cut(n.Text(), "/")
+	p, defined := f.providers[provider]
+	switch {
+	case !defined:
+		known := slices.Sorted(maps.Keys(f.providers))
+		d.fail(at, subject+"there is no Provider named "+document.Quote(provider),
+			name.Hint(provider, known, "add a `kind: Provider` recipe of that name, or use one of "+strings.Join(known, ", ")))
+	case p.problem != nil:
+		d.fail(at, subject+"Provider "+document.Quote(provider)+" is invalid", "fix "+p.problem.Error())
+	}
+	return Route{p.Provider, model}
 }

@@ -17,6 +17,7 @@ type folder struct {
 	defaults  *node
 	budgets   map[string][]*recipe
 	providers map[string]definition
+	policy    Policy
 }
 
 func newFolder(settings Settings, all []*recipe) *folder {
@@ -24,6 +25,7 @@ func newFolder(settings Settings, all []*recipe) *folder {
 	if docs, err := document.Parse(settings.Defaults); err == nil && len(docs) == 1 {
 		f.defaults = docs[0].Root
 	}
+	f.policy = f.definePolicy(all)
 	return f
 }
 
@@ -48,6 +50,7 @@ func (f *folder) job(r *recipe) *Job {
 	d.start(j)
 	j.Phases = d.phases(r.root)
 	d.reconcileRetries(j)
+	d.houseFixes(j)
 	f.staff(d, j)
 	j.settle()
 	if r.kind == kindAutomation {

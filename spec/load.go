@@ -75,7 +75,7 @@ func load(dir string, sources []*source, fallback *Settings) *Set {
 		set.Settings = *fallback
 	}
 	set.folder = newFolder(set.Settings, all)
-	set.Providers = validProviders(set.folder.providers)
+	set.Providers, set.Policy = validProviders(set.folder.providers), set.folder.policy
 	inParallel(jobs, func(r *recipe) { r.job = set.folder.job(r) })
 	set.Jobs = link(jobs)
 	for _, s := range sources {

@@ -18,6 +18,7 @@ const (
 	kindAutomation = "Automation"
 	kindBudget     = "Budget"
 	kindProvider   = "Provider"
+	kindPolicy     = "Policy"
 	kindSettings   = "Settings"
 	kindUnknown    = "" // what an unreadable folder holds
 )
@@ -25,7 +26,7 @@ const (
 // maxProblems keeps a file that was never meant as a recipe from flooding a report.
 const maxProblems = 20
 
-// A recipe is one document on its way to being a Job, a Budget, a Provider or Settings.
+// A recipe is one document on its way to being a Job, a Budget, a Provider, a Policy or Settings.
 type recipe struct {
 	file       string
 	root       *document.Node
@@ -92,7 +93,7 @@ func kindByKeys(root *document.Node) string {
 	for _, entry := range root.Entries() {
 		owner := schema.Owner(entry.Key)
 		// A lone `command` is more often a job's `run`.
-		if owner == kindSettings || owner == kindBudget || owner == kindProvider && entry.Key != "command" {
+		if owner == kindSettings || owner == kindBudget || owner == kindPolicy || owner == kindProvider && entry.Key != "command" {
 			return owner
 		}
 	}
@@ -105,7 +106,7 @@ func (r *recipe) findName() {
 	r.name = cmp.Or(name.Fold(stated.Text()), name.Fold(strings.TrimSuffix(base, filepath.Ext(base))))
 	if r.name == "" {
 		r.name = "unnamed"
-		if r.kind != kindSettings && !r.root.Faulty {
+		if r.kind != kindSettings && r.kind != kindPolicy && !r.root.Faulty {
 			r.report(r.root.Fault("the file's name has no letters or digits to make a name from", "add a line such as `name: backup`"))
 		}
 	}

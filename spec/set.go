@@ -18,6 +18,8 @@ type Set struct {
 
 	Providers []Provider // the valid ones, built-in ones included, sorted by name
 
+	Policy Policy // the zero Policy if the folder has none
+
 	Problems []Problem // those of jobs too, sorted by file and line
 	Sources  []Source  // in the order that they were found
 
@@ -40,7 +42,7 @@ type Source struct {
 	Path   string
 	Dir    bool
 	Jobs   []string // the names that it defines, even those that another file does too
-	Shared bool     // it holds, or may hold, Settings, a Budget or a Provider
+	Shared bool     // it holds, or may hold, Settings, a Budget, a Provider or a Policy
 }
 
 // A Problem is something wrong with a recipe.

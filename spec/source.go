@@ -39,7 +39,7 @@ func (s *source) read(fallback *Settings) {
 	}
 	listed := make(map[string]bool)
 	for _, r := range s.recipes {
-		s.Shared = s.Shared || !r.isJob() || r.obscure
+		s.Shared = s.Shared || !r.isJob() || r.obscure || r.mayHidePolicy()
 		if r.isJob() && !listed[r.name] {
 			listed[r.name] = true
 			s.Jobs = append(s.Jobs, r.name)

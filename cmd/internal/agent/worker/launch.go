@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/confine"
@@ -18,13 +19,7 @@ import (
 	"github.com/walle/walle/state/live"
 )
 
-const (
-	// lastWords is how long a launch that has crossed a ceiling gets to report its
-	// result and its true usage. No tool call is allowed meanwhile.
-	lastWords = 3 * time.Second
-	maxAnswer = 2000
-	maxError  = 1000
-)
+const maxAnswer = 2000
 
 // A launch is the attempt in progress. The worker's mu guards all but heard.
 type launch struct {
@@ -57,7 +52,7 @@ func (l *launch) watch(status live.Status, stallAfter time.Duration) {
 	case status.Cancelled:
 		l.cross(run.Stopped, errCancelled.Error())
 		l.end(errCancelled)
-	case l.ceiling != "" && time.Since(l.crossedAt) >= lastWords:
+	case l.ceiling != "" && time.Since(l.crossedAt) >= consult.LastWords:
 		l.end(errors.New(l.why))
 	case status.Paused:
 		l.touch()
@@ -86,7 +81,7 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 	}
 	confined, _ := confine.Enforced()
 	request := provider.Request{
-		Route: r, Prompt: prompt, Dir: p.Dir, Temp: p.Temp, Env: ProviderEnv(p.Env(), p.Order.Settings),
+		Route: r, Prompt: prompt, Dir: p.Dir, Temp: p.Temp, Env: consult.ProviderEnv(p.Env(), p.Order.Settings),
 		Resume: earlier.Session, Resumed: earlier.SessionUsage, Tools: p.job.Permissions.Tools, Hook: p.hook(),
 		Plan: p.job.Agent.Plan, ReadOnly: p.job.Agent.Plan && confined,
 		Seen: func(seen provider.Progress) {
@@ -100,7 +95,7 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 		c.Stdout, c.Stderr = also(c.Stdout, l), also(c.Stderr, l)
 		return p.Exec(ctx, c, writable, provider.Fragment)
 	}
-	result, notes := Launch(ctx, p.Ledger, p.Order.Settings, request)
+	result, notes := consult.Launch(ctx, p.Ledger, p.Order.Settings, request)
 	api := r.Provider.Type == spec.AnthropicAPI || r.Provider.Type == spec.OpenAIAPI
 	if api && result.Text != "" {
 		p.Say(result.Text)
@@ -163,7 +158,7 @@ func (p *phase) finish(l *launch, r spec.Route, result provider.Result, earlier 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.meter(l, result.Progress)
-	t := route.Try{Class: result.Class, Error: words.Cut(p.Masker.String(result.Error), maxError), RetryAfter: result.RetryAfter}
+	t := route.Try{Class: result.Class, Error: words.Cut(p.Masker.String(result.Error), consult.MaxError), RetryAfter: result.RetryAfter}
 	if l.ceiling != "" {
 		t, p.ceiling = route.Try{Class: run.TaskFailed, Error: l.why, Final: true}, l.ceiling
 	}

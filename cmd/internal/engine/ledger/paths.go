@@ -35,5 +35,8 @@ func (l *Ledger) WitnessPath(name string) string { return l.path("witness", name
 // CachePath returns a file that is safe to delete at any time.
 func (l *Ledger) CachePath(name string) string { return l.path("cache", name) }
 
+// AuditPath returns the approval gate's log of its decisions.
+func (l *Ledger) AuditPath() string { return l.path("audit", "gate.log") }
+
 // TempPath returns a confined job's own temp folder.
 func (l *Ledger) TempPath(name string) string { return l.path("tmp", name) }

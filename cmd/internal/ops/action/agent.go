@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/agent/worker"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
@@ -44,13 +45,13 @@ func Spawn(s *site.Site, t worker.Task) (*spec.Job, error) {
 }
 
 // Ask puts a question through a chain of models, or through the default one.
-func Ask(ctx context.Context, s *site.Site, models []string, prompt string) (worker.Answer, error) {
+func Ask(ctx context.Context, s *site.Site, models []string, prompt string) (consult.Answer, error) {
 	t := worker.Task{Dir: os.TempDir(), Name: "ask", Models: models, Phases: []worker.TaskPhase{{Prompt: prompt}}, IfInterrupted: spec.Rerun}
 	j, err := t.Spawn().Job(s.Set)
 	if err != nil {
-		return worker.Answer{}, site.Usagef("%w", err)
+		return consult.Answer{}, site.Usagef("%w", err)
 	}
-	return worker.Ask(ctx, s.Ledger, s.Set.Settings, j)
+	return consult.Ask(ctx, s.Ledger, s.Set.Settings, j)
 }
 
 // Send passes a command to the worker of a live run, and returns the run's id.

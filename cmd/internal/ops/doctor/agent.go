@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/agent/route"
-	"github.com/walle/walle/cmd/internal/agent/worker"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -30,7 +30,7 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 				continue
 			}
 			seen = append(seen, name)
-			info := provider.Inspect(ctx, r.Provider, worker.ProviderEnv(env, e.Set.Settings), probe && p.Unaccepted == "")
+			info := provider.Inspect(ctx, r.Provider, consult.ProviderEnv(env, e.Set.Settings), probe && p.Unaccepted == "")
 			switch at := info.LoginExpires; {
 			case info.Problem != "":
 				broken = append(broken, name+": "+strings.ReplaceAll(info.Problem, cmp.Or(os.Getenv("PATH"), "$PATH"), "$PATH"))

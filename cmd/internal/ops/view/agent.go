@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/agent/route"
-	"github.com/walle/walle/cmd/internal/agent/worker"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
@@ -113,6 +113,6 @@ type Answer struct {
 }
 
 // AnswerOf returns the view of an answer.
-func AnswerOf(a worker.Answer) Answer {
+func AnswerOf(a consult.Answer) Answer {
 	return Answer{Maybe(a.Answer), Maybe(a.Route), a.Tried(), attemptsOf(&a.Agent), Usage(a.Usage())}
 }

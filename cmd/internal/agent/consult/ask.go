@@ -1,4 +1,7 @@
-package worker
+// Package consult reaches a model: it makes one launch with what its provider needs
+// around it, or puts a question through a chain of routes. It must know nothing of
+// runs or of the gate, which both call it.
+package consult
 
 import (
 	"context"
@@ -12,13 +15,20 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
+)
+
+const (
+	// LastWords is how long a launch that has crossed a ceiling gets to report its
+	// result and its true usage. No tool call is allowed meanwhile.
+	LastWords = 3 * time.Second
+	// MaxError is how many characters of a launch's error are kept.
+	MaxError = 1000
 )
 
 // An Answer is what came of a question. A failure may have one too.
@@ -49,14 +59,14 @@ func Ask(ctx context.Context, l *ledger.Ledger, settings spec.Settings, j *spec.
 		ctx, stop := context.WithTimeout(ctx, min(j.Agent.StallAfter, time.Until(end)/time.Duration(left)))
 		defer stop()
 		result, notes := Launch(ctx, l, settings, provider.Request{
-			Route: r, Prompt: j.Phases[0].Prompt, Dir: temp, Temp: temp, Env: ProviderEnv(env, settings), Question: true, Exec: proc.Run,
+			Route: r, Prompt: j.Phases[0].Prompt, Dir: temp, Temp: temp, Env: ProviderEnv(env, settings), Question: true, Exec: alongside,
 			Seen: func(seen provider.Progress) {
 				if ceiling, _ := budget.Crossed(*j.Budget, a.Usage().Plus(seen.Usage)); ceiling != "" {
-					time.AfterFunc(lastWords, stop)
+					time.AfterFunc(LastWords, stop)
 				}
 			},
 		})
-		t := route.Try{Class: result.Class, Error: words.Cut(masker.String(result.Error), maxError), RetryAfter: result.RetryAfter}
+		t := route.Try{Class: result.Class, Error: words.Cut(masker.String(result.Error), MaxError), RetryAfter: result.RetryAfter}
 		for i, note := range notes {
 			notes[i] = masker.String(note)
 		}

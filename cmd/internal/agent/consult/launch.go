@@ -1,4 +1,4 @@
-package worker
+package consult
 
 import (
 	"context"
@@ -39,7 +39,7 @@ func launchHealthily(ctx context.Context, l *ledger.Ledger, settings spec.Settin
 	key := "launches/" + p.Name
 	memory, readErr := state.Get[health.Memory](l.Store, key)
 	prepared := health.Prepare(ctx, health.Request{
-		Provider: p, Env: r.Env, Dir: r.Dir, Resume: r.Resume, Protected: settings.ProtectedMCP, Memory: memory, Now: l.Clock.Now(), Exec: proc.Run,
+		Provider: p, Env: r.Env, Dir: r.Dir, Resume: r.Resume, Protected: settings.ProtectedMCP, Memory: memory, Now: l.Clock.Now(), Exec: alongside,
 	})
 	exec := r.Exec
 	r.Env, r.Args = prepared.Env, prepared.Args
@@ -82,4 +82,10 @@ func ProviderEnv(env []string, s spec.Settings) []string {
 	}
 	slices.Sort(added)
 	return append(added, env...) // the job's own come later, and so win
+}
+
+// alongside runs a process even in a keeper whose agent is at work, and may be waiting on it.
+func alongside(ctx context.Context, c proc.Command) (proc.Result, error) {
+	c.Alongside = true
+	return proc.Run(ctx, c)
 }
