@@ -8,47 +8,62 @@ import (
 // claude reads Claude Code's dialog: a rule, a title, the subject between dashed
 // rules, and the question. All text is indented, so none can pass for a rule.
 func claude(f Frame, m Menu) widget {
-	above := f.Lines[:m.Start]
-	dashed := func(line string) bool { return line == strings.Repeat("╌", f.Width) }
-	top := lastIndex(above, func(line string) bool { return line == strings.Repeat("─", f.Width) })
-	body := above[top+1:]
-	first, last := slices.IndexFunc(body, dashed), lastIndex(body, dashed)
+	rule, dashes := strings.Repeat("─", f.Width), strings.Repeat("╌", f.Width)
+	top := lastIndex(f.Lines[:m.Start], starting(rule))
+	body := f.Lines[top+1 : m.Start]
+	first, last := slices.Index(body, dashes), lastIndex(body, starting(dashes))
 	if last < 0 || !strings.Contains(flow(body[last+1:]), "Do you want to ") {
 		return widget{}
 	}
-	below := f.Lines[m.End:]
-	w := widget{known: true, atBottom: onlyHints(below), closed: strings.Contains(strings.ToLower(flow(below)), "esc to cancel"), shown: flow(body)}
+	below := slices.DeleteFunc(slices.Clone(f.Lines[m.End:]), claudeScrolls)
+	w := widget{
+		known: true, atBottom: onlyHints(below), closed: strings.Contains(strings.ToLower(flow(below)), "esc to cancel"),
+		cut: slices.ContainsFunc(f.Lines[m.End:], claudeScrolls), shown: flow(body),
+	}
 	if top < 0 || first == last {
-		w.tool, w.readings, w.cut = "Bash", []string{flow(body[:last])}, true
+		w.claudeHeadless(claudeText(body[:last]), flow(body[last+1:]))
 		return w
 	}
-	head := margin(body[:first], 1)
+	head, subject := trimBlank(margin(body[:first], 1)), claudeText(body[first+1:last])
 	if len(head) == 0 {
 		return w
 	}
-	switch title := head[0]; {
+	switch title, _, _ := strings.Cut(head[0], "  "); {
 	case strings.HasPrefix(title, "Bash command"):
-		w.read("Bash", margin(body[first+1:last], 1), f.Width-2)
+		w.command(subject, f.Width-4)
 	case title == "Create file", title == "Overwrite file":
-		w.readPath("Write", head[1:])
+		w.path("Write", claudeText(head[1:]))
 	case title == "Edit file":
-		w.readPath("Edit", head[1:])
+		w.path("Edit", claudeText(head[1:]))
+	case title == "Read file" && len(subject) > 0 && strings.HasPrefix(subject[0], "Read(") && strings.HasSuffix(flow(subject), ")"):
+		subject[0] = strings.TrimPrefix(subject[0], "Read(")
+		subject[len(subject)-1] = strings.TrimSuffix(subject[len(subject)-1], ")")
+		w.path("Read", subject)
 	}
 	return w
 }
 
-func (w *widget) read(tool string, lines []string, width int) {
-	readings, all := Readings(lines, width)
-	w.tool, w.readings, w.cut = tool, readings, w.cut || !all
+// claudeHeadless reads a dialog whose title has scrolled away, well enough to quote it.
+func (w *widget) claudeHeadless(subject []string, question string) {
+	w.tool, w.readings, w.cut = "Bash", []string{"… " + flow(subject)}, true
+	if !strings.HasSuffix(question, "proceed?") {
+		w.tool, w.readings = "Edit", []string{"…/" + strings.TrimSuffix(question[strings.LastIndex(question, " ")+1:], "?")}
+	}
 }
 
-func (w *widget) readPath(tool string, lines []string) { w.read(tool, lines, 0) }
+func claudeScrolls(line string) bool {
+	line = strings.TrimSpace(line)
+	return (strings.HasPrefix(line, "↑") || strings.HasPrefix(line, "↓")) && strings.Contains(line, " more line")
+}
 
-// margin takes up to n columns of indent off each line.
-func margin(lines []string, n int) []string {
-	out := make([]string, len(lines))
-	for i, line := range lines {
-		out[i] = line[min(n, indent(line)):]
+// claudeText takes off the indent, and the bar that is drawn beside several lines.
+func claudeText(lines []string) []string {
+	lines = trimBlank(margin(lines, 1))
+	if slices.ContainsFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "│") }) {
+		return lines
 	}
-	return out
+	for i, line := range lines {
+		lines[i] = strings.TrimPrefix(line, "│")
+	}
+	return margin(lines, 1)
 }

@@ -5,18 +5,61 @@ import (
 	"strings"
 )
 
-// codex reads Codex's pane: the question, labelled details, and the command after "$".
+// codex reads Codex's pane: the question, labelled details, and the command after
+// "$". It has no border, so the model's own words can imitate any part of it.
 func codex(f Frame, m Menu) widget {
-	above := f.Lines[:m.Start]
-	top := lastIndex(above, func(line string) bool { return strings.HasPrefix(line, "  Would you like to ") })
-	if top < 0 {
+	// The transcript's entries start at the edge, and all in the pane is indented.
+	edge := lastIndex(f.Lines[:m.Start], func(line string) bool { return line != "" && indent(line) == 0 })
+	body := margin(f.Lines[edge+1:m.Start], 2)
+	asks := starting("Would you like to ")
+	top := slices.IndexFunc(body, asks)
+	if top < 0 || parseItem(f.Lines[m.Start]).column != len("  1. ") {
 		return widget{}
 	}
-	body, below := margin(above[top:], 2), f.Lines[m.End:]
-	w := widget{known: true, atBottom: onlyHints(below), closed: strings.Contains(flow(below), "esc to cancel"), shown: flow(body)}
-	if i := slices.IndexFunc(body, func(line string) bool { return strings.HasPrefix(line, "$ ") }); i >= 0 {
-		body[i] = body[i][2:]
-		w.read("Bash", body[i:], f.Width-6)
+	body, below := body[top:], f.Lines[m.End:]
+	w := widget{
+		known: true, atBottom: onlyHints(below), closed: strings.Contains(flow(below), "esc to cancel"), shown: flow(body),
+		cut: slices.ContainsFunc(body[1:], asks) || slices.ContainsFunc(body, starting("[…")),
+	}
+	switch {
+	case strings.HasPrefix(w.shown, "Would you like to run the following command?"):
+		w.codexCommand(body, f.Width-4)
+	case strings.HasPrefix(w.shown, "Would you like to make the following edits?"):
+		w.codexFiles(body)
+	}
+	if w.cut && len(w.readings) == 0 {
+		w.command([]string{"…"}, f.Width)
 	}
 	return w
+}
+
+// codexCommand reads on from every "$" that could be the real one.
+func (w *widget) codexCommand(body []string, width int) {
+	for i := 1; i < len(body); i++ {
+		if body[i-1] == "" && (body[i] == "$" || strings.HasPrefix(body[i], "$ ")) {
+			w.command(body[i:], width)
+		}
+	}
+	for i, text := range w.readings {
+		w.readings[i] = strings.TrimLeft(text[1:], " \n")
+	}
+}
+
+func (w *widget) codexFiles(body []string) {
+	const label = "Destination:"
+	var likeliest, others []string
+	for {
+		i := lastIndex(body, starting(label))
+		if i < 0 {
+			break
+		}
+		body[i], w.readings = strings.TrimSpace(body[i][len(label):]), nil
+		if w.path("Edit", body[i:]); len(w.readings) > 0 {
+			likeliest, others = slices.Insert(likeliest, 0, w.readings[0]), append(others, w.readings[1:]...)
+		}
+		body = body[:i]
+	}
+	if len(likeliest) > 0 {
+		w.readings = slices.Insert(others, 0, strings.Join(likeliest, "\n"))
+	}
 }

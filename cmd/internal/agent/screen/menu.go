@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -17,9 +16,17 @@ type Menu struct {
 
 // FindMenu returns the lowest numbered list in f, if that is a Menu.
 func FindMenu(f Frame) (Menu, bool) {
+	m := lastList(f)
+	return m, m.agrees() && m.refuses()
+}
+
+func (m Menu) agrees() bool  { return slices.ContainsFunc(m.Options, Option.Agrees) }
+func (m Menu) refuses() bool { return slices.ContainsFunc(m.Options, Option.refuses) }
+
+func lastList(f Frame) Menu {
 	m := Menu{Selected: -1, Start: lastIndex(f.Lines, func(line string) bool { return parseItem(line).number == 1 })}
 	if m.Start < 0 {
-		return Menu{}, false
+		return Menu{}
 	}
 	column := 0
 	for m.End = m.Start; m.End < len(f.Lines); m.End++ {
@@ -31,13 +38,13 @@ func FindMenu(f Frame) (Menu, bool) {
 			m.Options, column = append(m.Options, Option{Label: it.label, Key: strconv.Itoa(it.number)}), it.column
 			continue
 		}
-		line := unbox(f.Lines[m.End])
+		line := Unbox(f.Lines[m.End])
 		if line == "" || indent(line) < column {
 			break
 		}
 		m.Options[len(m.Options)-1].Label += " " + strings.TrimSpace(line)
 	}
-	return m, slices.ContainsFunc(m.Options, Option.Agrees) && slices.ContainsFunc(m.Options, Option.refuses)
+	return m
 }
 
 type item struct {
@@ -48,7 +55,7 @@ type item struct {
 }
 
 func parseItem(line string) item {
-	line = unbox(line)
+	line = Unbox(line)
 	text := strings.TrimLeft(line, " ")
 	rest := strings.TrimLeft(text, "❯›●>▶→ ")
 	if len(rest) < 4 || rest[0] < '1' || rest[0] > '9' || (rest[1:3] != ". " && rest[1:3] != ") ") {
@@ -60,15 +67,13 @@ func parseItem(line string) item {
 	}
 }
 
-// unbox blanks the sides of a box, and keeps the columns of what is in it.
-func unbox(line string) string {
+// Unbox blanks the sides of a box, and keeps the columns of what is in it.
+func Unbox(line string) string {
 	if inner, ok := strings.CutPrefix(line, "│"); ok {
 		line = " " + strings.TrimSuffix(inner, "│")
 	}
 	return strings.TrimRight(line, " ")
 }
-
-func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
 // Agrees reports whether o is a yes of any kind.
 func (o Option) Agrees() bool {
@@ -114,10 +119,4 @@ func trusts(f Frame, m Menu) bool {
 		text += " " + f.Lines[question]
 	}
 	return slices.Contains(wordsOf(text), "trust")
-}
-
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(text, "’", "'")), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\''
-	})
 }
