@@ -48,6 +48,10 @@ type Check struct {
 	ExitCode int
 	JUnit    []byte // the report that the run wrote, if any
 	Dir      string // where it ran
+	// Files are the project's, relative to Dir. They tell a misspelt import of
+	// its own from a missing dependency. Without them, Extract goes by the
+	// paths in the output.
+	Files []string
 }
 
 // A Failure is what a check says went wrong. Its lists are never nil.
