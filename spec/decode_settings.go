@@ -1,8 +1,10 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
+	"time"
 )
 
 // settingsInForce decodes the folder's Settings, and falls back if they are invalid.
@@ -39,6 +41,7 @@ func (d decoder) settings(builtIn Settings) Settings {
 		Retention:   Retention{Runs: number(short(d.root.Get("retention"), "runs"), builtIn.Retention.Runs)},
 		EnvFile:     d.path(d.root.Get("env_file")),
 		Heartbeat:   d.address(d.root.Get("heartbeat"), "http", "https"),
+		Memory:      d.memory(d.root.Get("memory")),
 
 		StrictRouting: d.root.Get("routing").Text() == "strict",
 		ProtectedMCP:  some(d.root.Get("protected_mcp_servers"), d.text),
@@ -81,6 +84,25 @@ func (d decoder) address(n *node, schemes ...string) Address {
 		d.exactlyOne(n, "url", "url_env")
 	}
 	return Address{URL: d.url(short(n, "url"), schemes...), URLEnv: n.Get("url_env").Text()}
+}
+
+func (d decoder) memory(n *node) Memory {
+	return Memory{Catalog: d.path(n.Get("catalog")), Crystalium: d.crystalium(n.Get("crystalium"))}
+}
+
+func (d decoder) crystalium(n *node) Crystalium {
+	if n == nil {
+		return Crystalium{}
+	}
+	c := Crystalium{Timeout: cmp.Or(d.duration(n.Get("timeout")), 30*time.Second)}
+	switch way := d.exactlyOne(n, "url", "url_env", "command"); {
+	case way == nil:
+	case way.Key == "command":
+		c.Command = d.command(way)
+	default:
+		c.Address = Address{URL: d.url(n.Get("url"), "http", "https"), URLEnv: n.Get("url_env").Text()}
+	}
+	return c
 }
 
 func (d decoder) channel(n *node) Channel {

@@ -1,5 +1,7 @@
 package spec
 
+import "time"
+
 // Settings apply to a whole recipe folder. They survive a trip through JSON,
 // so that the last valid ones can be kept.
 type Settings struct {
@@ -11,6 +13,7 @@ type Settings struct {
 	EnvFile     string             `json:"env_file,omitempty"`
 	Heartbeat   Address            `json:"heartbeat,omitzero"`
 	Channels    map[string]Channel `json:"channels,omitempty"`
+	Memory      Memory             `json:"memory,omitzero"`
 
 	StrictRouting bool     `json:"strict_routing,omitempty"`        // never leave the first route, unless a job says otherwise
 	ProtectedMCP  []string `json:"protected_mcp_servers,omitempty"` // never disabled for failing
@@ -19,6 +22,19 @@ type Settings struct {
 // Retention says how much history each job keeps.
 type Retention struct {
 	Runs int `json:"runs"`
+}
+
+// Memory says where the catalog of root causes goes.
+type Memory struct {
+	Catalog    string     `json:"catalog,omitempty"` // a file; empty for the one in the state folder
+	Crystalium Crystalium `json:"crystalium,omitzero"`
+}
+
+// Crystalium is a memory server that speaks MCP. If there is one, its Address or its Command is set.
+type Crystalium struct {
+	Address
+	Command Command       `json:"command,omitzero"`
+	Timeout time.Duration `json:"timeout_ns,omitempty"`
 }
 
 // An Address is a URL, given outright or by the variable that holds it.

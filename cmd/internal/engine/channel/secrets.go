@@ -18,9 +18,10 @@ import (
 const minSecret = 6
 
 // Secrets returns every value to mask: the file's secret-named values, those
-// that a channel or the heartbeat uses, their URLs and the tokens inside them.
+// that a channel, the heartbeat or memory uses, their URLs and the tokens inside them.
 func (e Env) Secrets() []string {
 	secrets := append(mask.Secrets(e.fileEntries(), nil), urlSecrets(e.rawURL(e.settings.Heartbeat))...)
+	secrets = append(secrets, urlSecrets(e.rawURL(e.settings.Memory.Crystalium.Address))...)
 	for _, c := range e.settings.Channels {
 		secrets = append(secrets, e.secretsOf(c)...)
 	}

@@ -23,7 +23,7 @@ func (l *Ledger) Item(id string) (inbox.Item, error) {
 // Inbox returns all that waits for a person, oldest first. An item that cannot be
 // read is in the error, and does not hide the rest.
 func (l *Ledger) Inbox() ([]inbox.Item, error) {
-	return oldestFirst(readAll[inbox.Item](l, inboxFolder))
+	return oldestFirst(ReadAll[inbox.Item](l, inboxFolder))
 }
 
 // MendInbox is Inbox for a tick, which sets aside what it cannot read and opens it afresh.
@@ -33,7 +33,7 @@ func (l *Ledger) MendInbox() ([]inbox.Item, error) {
 		return items, err
 	}
 	ids, _ := l.names(inboxFolder)
-	_, err = mendAll[inbox.Item](l, inboxFolder)
+	_, err = MendAll[inbox.Item](l, inboxFolder)
 	for _, id := range ids {
 		name, _, _ := strings.Cut(id, ".")
 		if r, readErr := l.Record(name); readErr == nil && !slices.ContainsFunc(items, func(i inbox.Item) bool { return i.ID == id }) {

@@ -19,17 +19,17 @@ func outboxKey(id string) string { return outboxFolder + "/" + id }
 
 // Outbox returns the alerts on their way, oldest first.
 func (l *Ledger) Outbox() ([]outbox.Alert, error) {
-	return inOrder(readAll[outbox.Alert](l, outboxFolder))
+	return inOrder(ReadAll[outbox.Alert](l, outboxFolder))
 }
 
 // MendOutbox is Outbox for a tick, which sets aside what it cannot read.
 func (l *Ledger) MendOutbox() ([]outbox.Alert, error) {
-	return inOrder(mendAll[outbox.Alert](l, outboxFolder))
+	return inOrder(MendAll[outbox.Alert](l, outboxFolder))
 }
 
 // DeadLetters returns the alerts that some channel never took, oldest first.
 func (l *Ledger) DeadLetters() ([]outbox.Alert, error) {
-	return inOrder(readAll[outbox.Alert](l, deadFolder))
+	return inOrder(ReadAll[outbox.Alert](l, deadFolder))
 }
 
 // DeadLettersID is the inbox item that stands for all dead letters.
@@ -73,7 +73,7 @@ func (l *Ledger) Bury(a outbox.Alert) error {
 
 // Revive puts the dead letters back in the outbox, and returns how many there were.
 func (l *Ledger) Revive() (int, error) {
-	dead, err := mendAll[outbox.Alert](l, deadFolder)
+	dead, err := MendAll[outbox.Alert](l, deadFolder)
 	for _, a := range dead {
 		a.Revive()
 		err = errors.Join(err, l.move(a, deadFolder, outboxFolder))

@@ -41,9 +41,9 @@ func setAside[T any](l *Ledger, key string, replacement *T) error {
 	})
 }
 
-// readAll reads a folder's records. Those that cannot be read are in the error,
+// ReadAll reads a folder's records. Those that cannot be read are in the error,
 // and do not hide the rest.
-func readAll[T any](l *Ledger, folder string) ([]T, error) {
+func ReadAll[T any](l *Ledger, folder string) ([]T, error) {
 	names, err := l.names(folder)
 	records := make([]T, 0, len(names))
 	for _, name := range names {
@@ -57,9 +57,9 @@ func readAll[T any](l *Ledger, folder string) ([]T, error) {
 	return records, err
 }
 
-// mendAll is readAll for a writer, which sets aside what it cannot read.
-func mendAll[T any](l *Ledger, folder string) ([]T, error) {
-	records, err := readAll[T](l, folder)
+// MendAll is ReadAll for a writer, which sets aside what it cannot read.
+func MendAll[T any](l *Ledger, folder string) ([]T, error) {
+	records, err := ReadAll[T](l, folder)
 	if asCorrupt(err) == nil {
 		return records, err
 	}

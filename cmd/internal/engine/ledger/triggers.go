@@ -41,7 +41,7 @@ func (l *Ledger) Payload(name string, t run.Trigger) (string, error) {
 
 // keptEvents returns the events whose data is stored, oldest first.
 func (l *Ledger) keptEvents(name string) (events []run.Trigger) {
-	payloads, _ := readAll[payload](l, payloadFolder(name)) // one that cannot be read is set aside by the sweep
+	payloads, _ := ReadAll[payload](l, payloadFolder(name)) // one that cannot be read is set aside by the sweep
 	for _, p := range payloads {
 		events = append(events, p.Event)
 	}
