@@ -17,16 +17,26 @@ const (
 	insideVariable = "WALLE_TEST_ISOLATED"
 )
 
-// Isolate runs a top-level test again in a process that has only loopback, an empty
-// HOME, none of the user's variables, and the real CLIs on PATH. It reports whether
-// this is that process; the outer one takes the result, and should return:
+// Isolate is Offline, with the real CLIs on PATH. -short skips it.
+func Isolate(t *testing.T) (inside bool) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it launches the real CLIs many times")
+	}
+	if os.Getenv(agentsVariable) == "" {
+		Unable(t, "set "+agentsVariable+" to the folder that holds claude, codex and gemini")
+	}
+	return Offline(t)
+}
+
+// Offline runs a top-level test again in a process that has only loopback, an empty
+// HOME and none of the user's variables. It reports whether this is that process;
+// the outer one takes the result, and should return:
 //
-//	if !mockapi.Isolate(t) {
+//	if !mockapi.Offline(t) {
 //		return
 //	}
-//
-// Where that cannot be done it skips the test, or fails it if CI is set. -short skips it.
-func Isolate(t *testing.T) (inside bool) {
+func Offline(t *testing.T) (inside bool) {
 	t.Helper()
 	if os.Getenv(insideVariable) != "" {
 		if err := raiseLoopback(); err != nil {
@@ -34,17 +44,11 @@ func Isolate(t *testing.T) (inside bool) {
 		}
 		return true
 	}
-	if testing.Short() {
-		t.Skip("it launches the real CLIs many times")
-	}
-	if os.Getenv(agentsVariable) == "" {
-		unable(t, "set "+agentsVariable+" to the folder that holds claude, codex and gemini")
-	}
 	var out bytes.Buffer
 	cmd := again(t)
 	cmd.Stdout, cmd.Stderr = &out, &out
 	if err := startIsolated(cmd); err != nil {
-		unable(t, "cannot make a network namespace: "+err.Error())
+		Unable(t, "cannot make a network namespace: "+err.Error())
 	}
 	if err := cmd.Wait(); err != nil {
 		t.Fatalf("in the network namespace: %v\n%s", err, &out)
@@ -53,7 +57,8 @@ func Isolate(t *testing.T) (inside bool) {
 	return false
 }
 
-func unable(t *testing.T, why string) {
+// Unable skips a test that lacks something, or fails it if CI is set.
+func Unable(t *testing.T, why string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatal(why)
@@ -67,9 +72,12 @@ func again(t *testing.T) *exec.Cmd {
 	if err != nil {
 		t.Fatal(err)
 	}
-	agents, err := filepath.Abs(os.Getenv(agentsVariable))
-	if err != nil {
-		t.Fatal(err)
+	path := os.Getenv("PATH")
+	if agents := os.Getenv(agentsVariable); agents != "" {
+		if agents, err = filepath.Abs(agents); err != nil {
+			t.Fatal(err)
+		}
+		path = agents + ":" + path
 	}
 	pattern := "^" + t.Name() + "$"
 	if _, subtests, ok := strings.Cut(flag.Lookup("test.run").Value.String(), "/"); ok {
@@ -82,6 +90,6 @@ func again(t *testing.T) *exec.Cmd {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return !strings.HasPrefix(v, "WALLE_TEST_") && !strings.HasPrefix(v, "CI=") && !strings.HasPrefix(v, "TMPDIR=")
 	})
-	cmd.Env = append(cmd.Env, insideVariable+"=1", "HOME="+t.TempDir(), "PATH="+agents+":"+os.Getenv("PATH"))
+	cmd.Env = append(cmd.Env, insideVariable+"=1", "HOME="+t.TempDir(), "PATH="+path)
 	return cmd
 }
