@@ -1,0 +1,46 @@
+// Every request to the server goes through here.
+
+const keyName = "walle.key";
+
+/** An APIError is a refusal, or with status 0 no answer at all. */
+export class APIError extends Error {
+  /** @param {number} status @param {string} message @param {any} [body] all that the server said */
+  constructor(status, message, body) {
+    super(message);
+    this.status = status;
+    this.body = body;
+  }
+}
+
+/** keepKey takes the key that a login leaves in the address, and puts it out of sight. */
+export function keepKey() {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (!key) return;
+  localStorage.setItem(keyName, key);
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
+/** @param {string} path @returns {Promise<any>} */
+export function get(path) {
+  return request(path, {});
+}
+
+/** post acts, and then has the page read again what it shows. @param {string} path @param {object} [body] @returns {Promise<any>} */
+export async function post(path, body = {}) {
+  const headers = { "Content-Type": "application/json", "X-Walle-Key": localStorage.getItem(keyName) ?? "" };
+  try {
+    return await request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  } finally {
+    dispatchEvent(new Event("walle:changed"));
+  }
+}
+
+/** @param {string} path @param {RequestInit} options */
+async function request(path, options) {
+  const response = await fetch(path, { ...options, cache: "no-store" }).catch(() => {
+    throw new APIError(0, "walle web does not answer\nCheck that it is still running.");
+  });
+  if (response.ok) return response.status === 204 ? null : response.json();
+  const body = await response.json().catch(() => ({ error: `the server answered ${response.status}` }));
+  throw new APIError(response.status, [body.error, body.hint].filter(Boolean).join("\n"), body);
+}

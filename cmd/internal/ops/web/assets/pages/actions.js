@@ -1,0 +1,111 @@
+// What a person can do to a job or a run. The server says which of them apply.
+
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { label, sentence } from "../lib/format.js";
+import { go } from "../shell/router.js";
+import { button, field } from "../ui/controls.js";
+import { ask } from "../ui/dialog.js";
+import { bullets, facts, notice, runLink } from "../ui/parts.js";
+import { look } from "../ui/states.js";
+import { toast } from "../ui/toast.js";
+
+/** @import {Job, JobDetail, Proposal, Run} from "../lib/types.js" */
+
+/** @type {Record<string, {text: string, mark: import("../ui/icons.js").Icon, act: (job: Job) => unknown}>} */
+const actions = {
+  accept: { text: "Accept…", mark: "check", act: ({ name }) => accept(name) },
+  recheck: { text: "Recheck", mark: "refresh", act: recheck },
+  steer: { text: "Steer", mark: "send", act: ({ running }) => go(`/runs/${running}`) },
+  probe: { text: "Probe now", mark: "probe", act: ({ name }) => start(name, "probe") },
+  run: { text: "Run now", mark: "play", act: ({ name }) => start(name, "run") },
+  enable: { text: "Enable", mark: "done", act: ({ name }) => change(name, "enable", "is enabled") },
+  cancel: { text: "Cancel run", mark: "stop", act: ({ name }) => cancel(`/api/jobs/${name}/cancel`, name) },
+  disable: { text: "Disable", mark: "off", act: ({ name }) => change(name, "disable", "is disabled") },
+};
+
+/** jobButtons offers all that can be done, the most pressing first. @param {JobDetail} detail */
+export function jobButtons({ job, actions: offered }) {
+  return Object.entries(actions).filter(([name]) => offered.includes(name)).map(([name, { text, mark, act }], i) =>
+    h("span", { key: name }, button(text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" })));
+}
+
+/** start runs or probes a job. @param {string} name @param {"run" | "probe"} how @param {{from?: string}} [options] */
+export async function start(name, how, options) {
+  const { run, waiting } = await post(`/api/jobs/${name}/${how}`, options);
+  if (run) toast("info", "play", ["Started ", runLink(run)]);
+  else toast("plain", "clock", `${name} is waiting to start`, sentence(waiting ?? ""));
+}
+
+/** @param {string} name @param {string} verb @param {string} outcome */
+async function change(name, verb, outcome) {
+  await post(`/api/jobs/${name}/${verb}`);
+  toast("good", "check", `${name} ${outcome}`);
+}
+
+/** @param {Job} job */
+export async function recheck({ name }) {
+  /** @type {JobDetail} */
+  const { job } = await post(`/api/jobs/${name}/recheck`);
+  if (job.state === "needs_setup") toast(look(job.state).tone, "setup", `${name} still needs setup`, job.last_error);
+  else toast("good", "check", `${name} has what it needs`, `${sentence(job.then)}.`);
+}
+
+/** @param {string} path @param {string} what */
+export function cancel(path, what) {
+  ask({ title: `Cancel ${what}?`, verb: "Cancel the run", submit: () => post(path) },
+    h("p.soft", null, "walle ends its processes. What it has already done is not undone, and this does not count as a failure."));
+}
+
+/** accept shows a job's terms, and freezes exactly those. @param {string} name */
+export async function accept(name) {
+  /** @type {Proposal} */
+  const { digest, terms, changes, notes } = await get(`/api/jobs/${name}/terms`);
+  async function submit() {
+    await post(`/api/jobs/${name}/accept`, { digest });
+    toast("good", "check", `${name} is accepted`);
+  }
+  const sections = [...new Set(terms.map((t) => t.section))];
+  ask({ title: `Accept ${name}`, verb: "Accept these terms", submit },
+    h("p.soft", { tabindex: -1, autofocus: true }, "It will run unattended on these terms. If any of them changes, it stops until you accept it again."),
+    changes.length > 0 && section("Changed since you last accepted it",
+      changes.map((c) => [c.name, [c.was && h("del", null, c.was), c.now && h("ins", null, c.now)]])),
+    notes.length > 0 && notice({ tone: "plain", mark: "info", title: "Worth knowing" }, bullets(notes)),
+    sections.map((s) => section(label(s), terms.filter((t) => t.section === s).map((t) => [t.name, t.value || "none"]))));
+}
+
+/** @param {string} title @param {Parameters<typeof facts>[0]} pairs */
+function section(title, pairs) {
+  return h("section.terms.stack.tight", null, h("h3", null, title), facts(pairs));
+}
+
+/** reviewButton asks nothing first, as a review changes nothing outside walle. @param {string} id */
+export function reviewButton(id, kind = "") {
+  async function review() {
+    await post("/api/automations/review", { execution_id: id });
+    toast("good", "check", `${id} is marked as reviewed`);
+  }
+  return button("Mark reviewed", review, { kind, name: `Mark reviewed: ${id}` });
+}
+
+const resolutions = [
+  ["completed", "It did its work", "The interrupted phase took effect."],
+  ["not_fired", "It did nothing", "You found no effect of it."],
+  ["cancel", "It no longer matters", "Whatever it did can stay as it is."],
+];
+
+/** @param {Run} run */
+export function reconcileButton({ id }) {
+  /** @param {FormData} form */
+  async function submit(form) {
+    await post(`/api/runs/${id}/reconcile`, Object.fromEntries(form));
+    toast("good", "check", `${id} is reconciled`);
+  }
+  const open = () => ask({ title: `Reconcile ${id}`, verb: "Record finding", submit },
+    h("p.soft", null, "This records what you found, and lifts any hold. It never runs the work again."),
+    h("fieldset.stack.tight", null, h("legend", null, "What did you find?"), resolutions.map(([value, text, help]) =>
+      h("label.choice", null, h("input", { type: "radio", name: "resolution", value, required: true }),
+        h("span", null, h("strong", null, text), h("span.soft.small", null, help))))),
+    field("Note", h("textarea", { name: "note", rows: 2, required: true, placeholder: "What you checked, and what you saw" })));
+  return button("Reconcile…", open, { kind: "primary", name: `Reconcile ${id}` });
+}

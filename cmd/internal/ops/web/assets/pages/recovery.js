@@ -1,0 +1,58 @@
+// Recovery: the runs whose outcome a person must judge, and the rest of the inbox.
+
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { label } from "../lib/format.js";
+import { button, command } from "../ui/controls.js";
+import { body, bullets, card, chip, empty, heading, jobLink, prose, quote, when } from "../ui/parts.js";
+import { reconcileButton, reviewButton } from "./actions.js";
+
+/** @import {Incident, Item} from "../lib/types.js" */
+
+/** @returns {import("../shell/routes.js").Page<{runs: Incident[], others: Item[]}>} */
+export function recoveryPage() {
+  return {
+    title: "Recovery",
+    async load({ inbox }) {
+      /** @type {{runs: Incident[]}} */
+      const { runs } = await get("/api/recovery");
+      const shown = new Set(runs.map((run) => run.id));
+      return { runs, others: inbox.filter((item) => !shown.has(item.run ?? "")) };
+    },
+    view: ({ runs, others }) => [
+      heading({ title: "Recovery", about: "When walle cannot tell what a run did, it asks you. It never guesses, and never repeats the work." }),
+      runs.length ? runs.map(incident)
+        : h("div.card", null, empty("done", "No run waits for you", "One comes here if it is interrupted part of the way through its work, or hits a ceiling.")),
+      others.length > 0 && card({ title: "Also in the inbox", id: "inbox" }, h("ul.items", null, others.map(item))),
+    ],
+  };
+}
+
+/** @param {Incident} run */
+function incident(run) {
+  return h("section.card", { key: run.id, "aria-label": run.id },
+    h("header", null,
+      h("div.cluster", null, h("h2", null, h("a.name", { href: `/runs/${run.id}` }, run.id)),
+        run.holding && chip("bad", "pause", "Holding its job"), run.review && chip("plain", "check", "Reviewed"),
+        h("span.faint.small", null, "started ", when(run.started_at))),
+      h("div.cluster", null,
+        h("a.button", { href: `/jobs/${run.job}` }, "Open automation"), !run.review && reviewButton(run.id), reconcileButton(run))),
+    body(quote(run.error), findings(run)));
+}
+
+/** findings lays out what there is to go on. @param {Incident} run */
+export function findings({ known, unknown, check }) {
+  /** @type {[string, string[]][]} */
+  const lists = [["What is known", known], ["What is not", unknown], ["What to check", check]];
+  return h("div.findings", null, lists.map(([title, lines]) => lines.length > 0 && h("div.stack.tight", null, h("h3", null, title), bullets(lines))));
+}
+
+/** @param {Item} item */
+function item({ id, type, job, message, next, since }) {
+  const dismissible = next?.startsWith("walle inbox review");
+  return h("li.toolbar", { key: id },
+    h("div.grow", null,
+      h("p", null, job ? jobLink(job) : h("strong", null, "walle"), h("span.faint.small", null, ` · ${label(type.replace("skill_", ""))} · `, when(since))),
+      h("p.soft.small", null, prose(message))),
+    dismissible ? button("Mark reviewed", () => post("/api/inbox/review", { id }), { kind: "small" }) : next && command(next));
+}
