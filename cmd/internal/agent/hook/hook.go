@@ -31,42 +31,54 @@ type Call struct {
 	Dialect Dialect `json:"dialect"`
 }
 
+// An Ask is a Call as a hook gets it, with what the answer depends on.
+type Ask struct {
+	Call
+	Session   string
+	Prompting bool // the event is PermissionRequest: without an answer, the CLI asks its user
+	Planning  bool // the user has told the CLI to change nothing
+}
+
 // maxCall leaves room for a large file that is being written.
 const maxCall = 32 << 20
 
+const permissionRequest = "PermissionRequest"
+
 // Read reads the call that a CLI puts on its hook's stdin.
-func Read(r io.Reader) (Call, error) {
+func Read(r io.Reader) (Ask, error) {
 	var in struct {
-		Event string          `json:"hook_event_name"`
-		Turn  string          `json:"turn_id"` // Codex's alone
-		Dir   string          `json:"cwd"`
-		Tool  string          `json:"tool_name"`
-		Input json.RawMessage `json:"tool_input"`
-		MCP   struct {
+		Event   string          `json:"hook_event_name"`
+		Turn    string          `json:"turn_id"` // Codex's alone
+		Dir     string          `json:"cwd"`
+		Mode    string          `json:"permission_mode"`
+		Session string          `json:"session_id"`
+		Tool    string          `json:"tool_name"`
+		Input   json.RawMessage `json:"tool_input"`
+		MCP     struct {
 			Server string `json:"server_name"`
 			Tool   string `json:"tool_name"`
 		} `json:"mcp_context"`
 	}
 	if err := json.NewDecoder(io.LimitReader(r, maxCall)).Decode(&in); err != nil {
-		return Call{}, fmt.Errorf("cannot read the tool call on stdin: %w", err)
+		return Ask{}, fmt.Errorf("cannot read the tool call on stdin: %w", err)
 	}
 	c := Call{Tool: ToolName(in.Tool), Dir: in.Dir, Dialect: Claude}
 	switch {
 	case in.Event == "BeforeTool":
 		c.Dialect = Gemini
-	case in.Event != "PreToolUse" && in.Event != "":
-		return Call{}, fmt.Errorf("cannot answer the event %q; install the hook for PreToolUse or BeforeTool", in.Event)
+	case in.Event != "PreToolUse" && in.Event != permissionRequest && in.Event != "":
+		return Ask{}, fmt.Errorf("cannot answer the event %q; install the hook for PreToolUse, PermissionRequest or BeforeTool", in.Event)
 	case in.Turn != "":
 		c.Dialect = Codex
 	}
 	if in.Tool == "" {
-		return Call{}, errors.New("the tool call on stdin has no tool_name")
+		return Ask{}, errors.New("the tool call on stdin has no tool_name")
 	}
 	if in.MCP.Server != "" {
 		c.Tool = "mcp__" + in.MCP.Server + "__" + in.MCP.Tool
 	}
 	c.Input = inputOf(in.Tool, in.Input)
-	return c, nil
+	return Ask{c, in.Session, in.Event == permissionRequest, in.Mode == "plan"}, nil
 }
 
 // A Verdict is the answer to a Call.
@@ -82,21 +94,27 @@ type Verdict struct {
 func (c Call) TakesContext() bool { return c.Dialect != Gemini }
 
 type reply struct {
-	Continue   *bool       `json:"continue,omitempty"`
-	StopReason string      `json:"stopReason,omitempty"`
-	Decision   string      `json:"decision,omitempty"`
-	Reason     string      `json:"reason,omitempty"`
-	Specific   *preToolUse `json:"hookSpecificOutput,omitempty"`
+	Continue   *bool     `json:"continue,omitempty"`
+	StopReason string    `json:"stopReason,omitempty"`
+	Decision   string    `json:"decision,omitempty"`
+	Reason     string    `json:"reason,omitempty"`
+	Message    string    `json:"systemMessage,omitempty"`
+	Specific   *specific `json:"hookSpecificOutput,omitempty"`
 }
 
-type preToolUse struct {
-	Event    string `json:"hookEventName"`
-	Decision string `json:"permissionDecision,omitempty"`
-	Reason   string `json:"permissionDecisionReason,omitempty"`
-	Context  string `json:"additionalContext,omitempty"`
+type specific struct {
+	Event    string        `json:"hookEventName"`
+	Decision string        `json:"permissionDecision,omitempty"`
+	Reason   string        `json:"permissionDecisionReason,omitempty"`
+	Context  string        `json:"additionalContext,omitempty"`
+	Prompt   *promptAnswer `json:"decision,omitempty"`
 }
 
-// Write answers c, for the hook's stdout. The hook should then exit 0.
+type promptAnswer struct {
+	Behavior string `json:"behavior"`
+}
+
+// Write answers c in a job, for the hook's stdout. The hook should then exit 0.
 func Write(w io.Writer, c Call, v Verdict) error {
 	var r reply
 	switch {
@@ -104,7 +122,7 @@ func Write(w io.Writer, c Call, v Verdict) error {
 		r = denial(c.Dialect, v)
 	case v.Context != "" && c.TakesContext():
 		// It gives no decision: Claude Code would take "allow" as a grant, over its own list of tools.
-		r.Specific = &preToolUse{Event: "PreToolUse", Context: v.Context}
+		r.Specific = &specific{Event: "PreToolUse", Context: v.Context}
 	}
 	return json.NewEncoder(w).Encode(r)
 }
@@ -119,7 +137,7 @@ func denial(d Dialect, v Verdict) (r reply) {
 	if d == Gemini {
 		r.Decision, r.Reason = "deny", reason
 	} else {
-		r.Specific = &preToolUse{Event: "PreToolUse", Decision: "deny", Reason: reason}
+		r.Specific = &specific{Event: "PreToolUse", Decision: "deny", Reason: reason}
 	}
 	return r
 }

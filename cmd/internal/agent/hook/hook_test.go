@@ -34,7 +34,7 @@ func TestRead(t *testing.T) {
 		gemini(`"tool_name":"mcp_db_ask","tool_input":{},"mcp_context":{"server_name":"db","tool_name":"ask"}`):  {Tool: "mcp__db__ask", Input: "{}", Dir: "", Dialect: Gemini},
 		gemini(`"tool_name":"run_shell_command","tool_input":{"command":"make","Command":"ls","file_path":"a"}`): {Tool: "Bash", Input: "make", Dir: "", Dialect: Gemini},
 	} {
-		if got, err := Read(strings.NewReader(input)); err != nil || got != want {
+		if got, err := Read(strings.NewReader(input)); err != nil || got.Call != want {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}

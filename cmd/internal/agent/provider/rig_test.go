@@ -40,7 +40,8 @@ func TestMain(m *testing.M) {
 
 // answerHook goes by a word in the command, and notes each call in the file at log.
 func answerHook(log string) error {
-	c, err := hook.Read(os.Stdin)
+	ask, err := hook.Read(os.Stdin)
+	c := ask.Call
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ const maxAnswer = 2000
 type launch struct {
 	end     context.CancelCauseFunc
 	heard   atomic.Pointer[time.Time] // when it last showed life
+	hooked  bool                      // walle has installed its hook
 	actions int
 	text    string // its latest words, masked only when they are saved
 	unsaved bool
@@ -75,7 +76,7 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	l := &launch{end: end}
+	l := &launch{end: end, hooked: !opaque(r)}
 	if err := p.begin(l, r); err != nil {
 		return route.Try{Class: run.TaskFailed, Error: "not started, because that could not be recorded: " + err.Error(), Final: true}
 	}

@@ -91,7 +91,7 @@ func (p *phase) try(ctx context.Context, r spec.Route, answered func()) route.Tr
 	if t.Class != "" && !t.Final && ctx.Err() != nil {
 		p.amend(func(a *run.Attempt) { a.CutOff = true })
 	}
-	t.Final = t.Final || t.Class != "" && p.mustNotRepeat()
+	t.Final = t.Final || t.Class != "" && (p.mustNotRepeat() || p.denied() != "")
 	return t
 }
 
@@ -135,6 +135,8 @@ func (p *phase) judge(steps route.Steps) (run.Stop, run.Verdict, string) {
 	switch {
 	case !tried:
 		return stop, run.NoRoute, "it waits for a route's next probe:\n" + steps.String()
+	case p.ceiling == "" && p.denied() != "":
+		return run.Escalated, "", strings.TrimSpace(p.denied() + "\n" + steps.String())
 	case last.Class == "":
 		return run.Exited, "", ""
 	case p.ceiling != "":

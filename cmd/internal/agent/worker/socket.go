@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
-	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/proc"
-	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/state/live"
@@ -23,11 +21,13 @@ const (
 	maxNote  = 500
 )
 
-// A Request is what one of a run's processes asks of its keeper. One field is set.
+// A Request is what one of a run's processes asks of its keeper. One of Tool, Note and Spawn is set.
 type Request struct {
 	Tool  *hook.Call `json:"tool,omitempty"`
 	Note  string     `json:"note,omitempty"`
 	Spawn *Task      `json:"spawn,omitempty"`
+
+	Inherited bool `json:"inherited,omitempty"` // the hook found the socket in its environment
 }
 
 // A Reply allows a request, or gives the reason why not.
@@ -45,7 +45,7 @@ func (w *worker) hook() []string {
 func (w *worker) answer(ctx context.Context, r Request) Reply {
 	switch {
 	case r.Tool != nil:
-		return w.toolCall(ctx, *r.Tool)
+		return w.toolCall(ctx, *r.Tool, r.Inherited)
 	case r.Spawn != nil:
 		return w.delegate(*r.Spawn)
 	case strings.TrimSpace(r.Note) == "":
@@ -57,40 +57,6 @@ func (w *worker) answer(ctx context.Context, r Request) Reply {
 		return refuse("%v", err)
 	}
 	return Reply{Allow: true}
-}
-
-// toolCall allows a call only once it is counted and that count is durable.
-func (w *worker) toolCall(ctx context.Context, call hook.Call) Reply {
-	if err := w.Proceed(ctx); err != nil || ctx.Err() != nil {
-		return Reply{Stop: true, Reason: "this run has been stopped"}
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	l := w.launch
-	if l == nil {
-		return refuse("no agent of this run is at work")
-	}
-	l.touch()
-	if call.Root = w.Dir; !hook.Allowed(w.job.Permissions.Tools, call) {
-		return refuse("this job may use only these tools: %s", strings.Join(w.job.Permissions.Tools, ", "))
-	}
-	if !hook.Allowed(provider.Request{Plan: w.job.Agent.Plan}.Grant(), call) {
-		return refuse("this job only plans, and may change nothing")
-	}
-	// The call needs an action, and the model a further turn to see its result.
-	if l.cross(budget.Crossed(*w.job.Budget, w.used().Plus(run.Usage{Actions: new(1), Turns: new(1)}))); l.ceiling != "" {
-		return Reply{Stop: true, Reason: "this run is over its budget: " + l.why}
-	}
-	advice := w.advice()
-	if advice != "" && !call.TakesContext() {
-		return refuse("%s\nThis call was not run, so that you would see that. Repeat it if it is still wanted.", advice)
-	}
-	l.actions++
-	a := &w.agent.Attempts[len(w.agent.Attempts)-1]
-	if a.Acted, a.Usage.Actions = true, new(l.actions); w.save() != nil {
-		return refuse("walle could not record this call, so it was not run")
-	}
-	return Reply{Allow: true, Context: advice}
 }
 
 // advice returns what the agent has yet to hear. The caller holds mu.

@@ -27,6 +27,7 @@ type index struct {
 	records state.Revision // of the folder of job records
 	sources []source
 	jobs    []entry // by name
+	common  string  // a Common as JSON, in the cache that has no jobs
 }
 
 // A source is a recipe file or a folder of them.
@@ -58,6 +59,7 @@ func (x *index) find(name string) *entry {
 // code writes or reads the index, so that the layout is stated once.
 func (x *index) code(c *coder) {
 	c.text(&x.world)
+	c.text(&x.common)
 	number(c, &x.at)
 	number(c, &x.records)
 	list(c, &x.sources, func(s *source) {

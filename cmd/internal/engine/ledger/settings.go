@@ -21,6 +21,9 @@ func (l *Ledger) LastSettings() *spec.Settings {
 	return &s
 }
 
+// SettingsRevision changes whenever LastSettings may have.
+func (l *Ledger) SettingsRevision() state.Revision { return state.Stamp(l.path(settingsKey + ".json")) }
+
 // KeepSettings stores the Settings in force, if they differ from the last.
 func (l *Ledger) KeepSettings(s spec.Settings) error {
 	if last := l.LastSettings(); last != nil && sameJSON(*last, s) {

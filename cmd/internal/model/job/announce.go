@@ -30,6 +30,9 @@ func (r *Record) announce(done run.Run, o event.Owner, followers []string, now t
 // Incident returns the event that puts a run in the inbox.
 func (r *Record) Incident(done run.Run) event.Event {
 	what := "run " + done.ID() + " may have done part of its work"
+	if done.Stop == run.Escalated {
+		what = "run " + done.ID() + " needs you"
+	}
 	if r.Hold != nil && r.Hold.N == done.N {
 		what += ", and the job is held until you reconcile it"
 	}

@@ -66,7 +66,7 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 	r.rewind(now)
 	live := *r.Live
 	done := live.Run
-	done.Outcome, done.FinishedAt, done.Keeper = end.Outcome, now, run.Process{PID: live.Keeper.PID}
+	done.Outcome, done.FinishedAt, done.Keeper = end.WithDenials(), now, run.Process{PID: live.Keeper.PID}
 	if live.Cancel && done.Stop == run.Lost {
 		done.Stop = run.Stopped
 	}
@@ -133,7 +133,10 @@ func (u Rules) status(done run.Run) run.Status {
 		return run.Cancelled
 	case done.Error == "":
 		return run.Succeeded
-	case done.Stop == run.Exited && done.ExitCode != nil && *done.ExitCode == SetupExitCode, !cutOff && done.Verdict() == run.NoLogin:
+	case done.Stop == run.Escalated || done.Agent.Denied() != "":
+		return run.NeedsYou
+	case done.Stop == run.Exited && done.ExitCode != nil && *done.ExitCode == SetupExitCode,
+		!cutOff && (done.Verdict() == run.NoLogin || done.Verdict() == run.NoSetup):
 		return run.NeedsSetup
 	case !cutOff && done.Verdict() == run.NoRoute:
 		return run.Pending

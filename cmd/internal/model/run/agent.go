@@ -2,6 +2,7 @@ package run
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -89,6 +90,8 @@ type Agent struct {
 	Answer    string    `json:"answer,omitempty"`   // the model's last words
 	Changes   []string  `json:"changes,omitempty"`  // to the files of its workspace, as walle saw them
 	Verdict   Verdict   `json:"verdict,omitempty"`
+
+	Escalations []string `json:"escalations,omitempty"` // the tool calls that the gate denied, quoted
 }
 
 // A Verdict is what a failed prompt means, where that is more than a failure.
@@ -98,6 +101,7 @@ type Verdict string
 const (
 	Uncertain Verdict = "uncertain" // it had acted, and may not be repeated
 	NoLogin   Verdict = "no_login"
+	NoSetup   Verdict = "no_setup" // something that a person must provide is missing
 	NoRoute   Verdict = "no_route" // every route was skipped, so nothing was tried
 )
 
@@ -161,6 +165,27 @@ func (a *Agent) Tried() []string {
 		}
 	}
 	return routes
+}
+
+// Denied says which calls the gate left for a person, or is empty if none.
+func (a *Agent) Denied() string {
+	if a == nil || len(a.Escalations) == 0 {
+		return ""
+	}
+	return "the gate denied " + strings.Join(a.Escalations, "\nand ")
+}
+
+// WithDenials returns the outcome with every denied call in its error, so that no
+// ending can hide one, and a run that had one is no success.
+func (o Outcome) WithDenials() Outcome {
+	switch denied := o.Agent.Denied(); {
+	case strings.Contains(o.Error, denied):
+	case o.Error == "":
+		o.Stop, o.Error = Escalated, denied
+	default:
+		o.Error = denied + "\n" + o.Error
+	}
+	return o
 }
 
 // Verdict returns what the run's failed prompt means, if anything more than a failure.

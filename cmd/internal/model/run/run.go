@@ -50,6 +50,7 @@ const (
 	ActionLimit     Stop = "action_limit"
 	TurnLimit       Stop = "turn_limit"
 	RoutesExhausted Stop = "routes_exhausted"
+	Escalated       Stop = "escalated" // it needs a person's decision
 )
 
 // Work is what a run is for. It stays the same when the run is repeated, apart
