@@ -31,7 +31,7 @@ func (s shape) defaults() map[string]any {
 	for key, below := range s.Properties {
 		if below.Default != nil {
 			doc[key] = below.Default
-		} else if nested := below.defaults(); len(nested) > 0 && key != "trigger" && key != "workspace" && key != "defaults" {
+		} else if nested := below.defaults(); len(nested) > 0 && key != "trigger" && key != "crystalium" && key != "workspace" && key != "defaults" {
 			doc[key] = nested
 		}
 	}

@@ -16,6 +16,7 @@ timezone: UTC
 retention: 7
 env_file: env
 heartbeat: https://example.com/ping
+memory: {catalog: causes.md, crystalium: {url_env: MEMORY_URL}}
 channels:
   chat: {url: "ntfy://example.com/topic"}
   phone: {url_env: NTFY_URL}
@@ -26,6 +27,7 @@ channels:
 	equal(t, set.Settings, Settings{
 		File: set.Dir + "/s.yaml", MaxParallel: 2, Timezone: "UTC", Retention: Retention{7}, EnvFile: set.Dir + "/env",
 		Heartbeat: Address{URL: "https://example.com/ping"},
+		Memory:    Memory{set.Dir + "/causes.md", Crystalium{Address: Address{URLEnv: "MEMORY_URL"}, Timeout: 30 * time.Second}},
 		Channels: map[string]Channel{
 			"chat":  {Address: Address{URL: "ntfy://example.com/topic"}},
 			"phone": {Address: Address{URLEnv: "NTFY_URL"}},

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -136,22 +137,25 @@ func (s *server) ready() bool {
 
 // fail ends the conversation. How a process died says more than the broken pipe that it left.
 func (s *server) fail(err error) {
-	if s.ctx.Err() != nil {
-		err = context.Cause(s.ctx)
-	}
+	cause := context.Cause(s.ctx)
 	if failure := s.stop(); failure != "" {
 		err = errors.New(failure)
 	}
+	err = cmp.Or(cause, err)
 	s.tool, s.trouble = "", s.quote(err.Error())
 }
 
 // quote makes a server's words fit to be stored.
 func (s *server) quote(text string) string { return line(s.masker.String(text), 300) }
 
+// close waits for the server's goodbye only within the timeout: every outcome is recorded by now.
 func (s *server) close() {
 	s.stop()
-	if s.session != nil {
-		_ = s.session.Close() // every outcome is recorded by now
-	}
-	s.cancel()
+	go func() {
+		defer s.cancel()
+		if s.session != nil {
+			_ = s.session.Close()
+		}
+	}()
+	<-s.ctx.Done()
 }
