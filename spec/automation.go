@@ -21,7 +21,9 @@ type Watch struct {
 }
 
 // A Webhook is a trigger whose events are handed in from outside.
-type Webhook struct{}
+type Webhook struct {
+	SecretEnv string `json:"secret_env,omitempty"` // the variable whose value signs requests; with none, it takes nothing over HTTP
+}
 
 // A Budget bounds each run of a job. Its wall-clock ceiling is the job's Timeout.
 type Budget struct {

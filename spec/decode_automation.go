@@ -23,7 +23,7 @@ func (d decoder) trigger(n *node) *Trigger {
 	if on, isBool := source.Bool(); isBool && !on {
 		d.fail(source, " cannot be false", "remove the trigger, or stop the job with `enabled: false`")
 	}
-	return &Trigger{Webhook: &Webhook{}}
+	return &Trigger{Webhook: &Webhook{SecretEnv: source.Get("secret_env").Text()}}
 }
 
 func (d decoder) watch(n *node, target string) *Watch {

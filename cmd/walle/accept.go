@@ -77,14 +77,11 @@ func proposalsFor(c *call, s *site.Site) ([]view.Proposal, error) {
 	}
 	var proposals []view.Proposal
 	for _, name := range names {
-		j, err := s.Job(name)
+		proposal, err := view.ProposalFor(s, name)
 		if err != nil {
 			return nil, err
 		}
-		if !j.RequireAcceptance {
-			return nil, site.Usagef("%s runs without acceptance\n  hint: to freeze it, add `require_acceptance: true` to %s", name, short(j.File))
-		}
-		proposals = append(proposals, view.ProposalOf(s, j))
+		proposals = append(proposals, proposal)
 	}
 	return proposals, nil
 }

@@ -79,11 +79,6 @@ func askKeeper(r worker.Request) (worker.Reply, error) {
 	return reply, err
 }
 
-type signalled struct {
-	Run  string    `json:"run"`
-	Sent live.Kind `json:"sent"`
-}
-
 func signalCommand(name string, kind live.Kind, summary string) command {
 	return command{
 		name: name, args: "NAME|RUN", summary: summary, example: "walle agent " + name + " nightly-deps", json: true,
@@ -113,5 +108,5 @@ func send(c *call, s *site.Site, command live.Command, done string) error {
 	if err != nil {
 		return err
 	}
-	return show(c, signalled{id, command.Kind}, func(p *page) { p.line("%s %s", id, done) })
+	return show(c, view.Signalled{Run: id, Sent: command.Kind}, func(p *page) { p.line("%s %s", id, done) })
 }

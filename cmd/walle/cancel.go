@@ -19,11 +19,7 @@ func cancelCommand() command {
 			if err != nil {
 				return err
 			}
-			v := view.Runs{Runs: []view.Run{}, Unreadable: []string{}}
-			if done != nil {
-				v.Runs = append(v.Runs, view.RunOf(s.Ledger, *done))
-			}
-			return show(c, v, func(p *page) {
+			return show(c, view.Ended(s, done), func(p *page) {
 				if done == nil {
 					p.line("dropped what was waiting to start for %s", c.arg())
 				} else {

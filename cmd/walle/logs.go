@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/walle/walle/cmd/internal/agent/provider"
-	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -45,10 +44,7 @@ func logs(c *call, s *site.Site) error {
 	}
 	shown := readable(out, (r.Agent != nil || r.Status == run.Running && hasPrompts(s, r.Job)) && !c.Bool("raw"))
 	if c.Bool("follow") {
-		err = output.Follow(c.Context.Context, s.LogPath(r.Job, r.N), shown, func() bool {
-			now, err := s.Record(r.Job)
-			return err != nil || now.Live == nil || now.Live.N != r.N || keeper.IsLost(s.Ledger, now)
-		})
+		err = output.Follow(c.Context.Context, s.LogPath(r.Job, r.N), shown, func() bool { return view.LogDone(s, r) })
 	} else {
 		err = copyLog(shown, s, r)
 	}

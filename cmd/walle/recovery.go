@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -93,7 +92,7 @@ func writeList(p *page, heading string, items []string) {
 
 func reconcile(c *call, s *site.Site) error {
 	resolution, evidence := run.Resolution(strings.ReplaceAll(c.String("resolution"), "-", "_")), strings.TrimSpace(c.String("note"))
-	if !slices.Contains([]run.Resolution{run.Completed, run.NotFired, run.Abandoned}, resolution) {
+	if !action.IsResolution(resolution) {
 		return site.Usagef("--resolution must be completed, not_fired or cancel")
 	}
 	if evidence == "" {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
@@ -13,14 +12,6 @@ import (
 	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
-
-const maxEventID = 200
-
-type receipt struct {
-	Job       string `json:"job"`
-	ID        string `json:"id"`
-	Duplicate bool   `json:"duplicate"`
-}
 
 func triggerCommand() command {
 	return command{
@@ -40,19 +31,19 @@ func trigger(c *call, s *site.Site) error {
 	if !c.IsSet("id") {
 		id = strings.ToLower(rand.Text())
 	}
-	if id == "" || len(id) > maxEventID || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
-		return site.Usagef("--id must be 1 to %d bytes of text on one line", maxEventID)
+	if !action.IsEventID(id) {
+		return site.Usagef("--id must be 1 to %d bytes of text on one line", action.MaxEventID)
 	}
 	data, err := readEventData(c.String("data"))
 	if err != nil {
 		return err
 	}
-	queued, err := action.Trigger(s, c.arg(), id, data)
+	receipt, err := action.Trigger(s, c.arg(), id, data)
 	if err != nil {
 		return err
 	}
-	return show(c, receipt{c.arg(), id, !queued}, func(p *page) {
-		if queued {
+	return show(c, receipt, func(p *page) {
+		if !receipt.Duplicate {
 			p.line("event %s is queued for %s", id, c.arg())
 		} else {
 			p.line("event %s is a duplicate: %s has already had it", id, c.arg())

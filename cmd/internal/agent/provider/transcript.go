@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"strings"
 
@@ -13,7 +12,17 @@ import (
 // NewTranscript returns a writer that turns a raw log into a conversation on w.
 // Lines that are not a CLI's pass through. Close writes what it has held back.
 func NewTranscript(w io.Writer) io.WriteCloser {
-	t := &transcript{out: w}
+	var t *transcript
+	t = newTranscript(func(_ Entry, _ bool, text string) {
+		if t.err == nil {
+			_, t.err = io.WriteString(w, text)
+		}
+	})
+	return t
+}
+
+func newTranscript(show func(e Entry, continues bool, text string)) *transcript {
+	t := &transcript{show: show}
 	t.lines.Each = t.line
 	return t
 }
@@ -24,15 +33,16 @@ const (
 )
 
 type transcript struct {
-	out   io.Writer
-	err   error // the first from out
+	// show is given each entry, or the next piece of one, and how it reads as text.
+	show  func(e Entry, continues bool, text string)
+	err   error // the first from showing
 	lines stream.Lines
 
-	working  bool   // the agent has begun, so a warning is no longer about start-up
-	saying   bool   // a message that comes in pieces has no line end yet
-	said     bool   // the last event was the agent's words
-	warnings int    // about start-up, not yet shown
-	latest   string // a warning that is not yet counted or shown
+	working  bool     // the agent has begun, so a warning is no longer about start-up
+	saying   bool     // a message that comes in pieces has no line end yet
+	said     bool     // the last event was the agent's words
+	warnings []string // about start-up, not yet shown
+	latest   string   // a warning that is not yet counted or shown
 }
 
 func (t *transcript) Write(p []byte) (int, error) {
@@ -50,9 +60,9 @@ func (t *transcript) line(line []byte) {
 	events, ok := stream.Parse(line)
 	switch {
 	case !ok && routine(string(line)):
-		t.warnings++
+		t.warnings = append(t.warnings, string(line))
 	case !ok:
-		t.print("%s\n", line)
+		t.print(EntryOutput, "", string(line))
 	}
 	for _, e := range events {
 		t.event(e)
@@ -64,26 +74,27 @@ func (t *transcript) event(e stream.Event) {
 	case stream.Started:
 		t.sortLatest()
 		t.endMessage()
-		t.write("== " + strings.TrimPrefix(e.Model+", session "+e.Session, ", ") + "\n")
+		t.write(EntrySession, "== ", strings.TrimPrefix(e.Model+", session "+e.Session, ", "))
 		t.working, t.said = false, false
 	case stream.Said:
-		t.print("%s\n", strings.TrimSpace(e.Text))
+		t.print(EntrySaid, "", strings.TrimSpace(e.Text))
 		t.working, t.said = true, true
 	case stream.Saying:
 		if !t.saying {
 			t.settle()
 		}
-		t.write(e.Text)
+		t.show(Entry{Kind: EntrySaid, Text: e.Text}, t.saying, e.Text)
 		t.working, t.said, t.saying = true, true, true
 	case stream.Called:
-		t.print("> %s: %s\n", e.Tool, words.Line(e.Text, transcriptWidth))
+		t.settle()
+		t.show(Entry{EntryCall, e.Tool, e.Text}, false, "> "+e.Tool+": "+words.Line(e.Text, transcriptWidth)+"\n")
 		t.working, t.said = true, false
 	case stream.Returned:
 		t.returned(e)
 	case stream.Warned:
 		t.warn(e.Text)
 	case stream.Retrying:
-		t.print("retrying: %s\n", words.Line(e.Text, maxError))
+		t.print(EntryRetry, "retrying: ", words.Line(e.Text, maxError))
 	case stream.Ended:
 		t.ended(e)
 	}
@@ -94,15 +105,20 @@ func (t *transcript) returned(e stream.Event) {
 	if e.Failed {
 		text = strings.TrimSuffix("failed: "+text, ": ")
 	}
-	n := 0
+	if text == "" {
+		return
+	}
+	n, brief := 0, ""
 	for line := range strings.Lines(text) {
 		if n++; n <= resultLines {
-			t.print("  %s\n", words.Line(line, transcriptWidth))
+			brief += "  " + words.Line(line, transcriptWidth) + "\n"
 		}
 	}
 	if n > resultLines {
-		t.print("  (%s)\n", words.Count(n-resultLines, "more line"))
+		brief += "  (" + words.Count(n-resultLines, "more line") + ")\n"
 	}
+	t.settle()
+	t.show(Entry{Kind: EntryResult, Text: text}, false, brief)
 }
 
 func (t *transcript) ended(e stream.Event) {
@@ -111,9 +127,9 @@ func (t *transcript) ended(e stream.Event) {
 		if t.latest == e.Text { // Codex says it twice
 			t.latest = ""
 		}
-		t.print("error: %s\n", words.Line(cmp.Or(e.Text, "it failed without saying why"), maxError))
+		t.print(EntryError, "error: ", words.Line(cmp.Or(e.Text, "it failed without saying why"), maxError))
 	case !t.said && e.Text != "":
-		t.print("%s\n", strings.TrimSpace(e.Text))
+		t.print(EntrySaid, "", strings.TrimSpace(e.Text))
 	}
 	t.settle()
 	t.working = false
@@ -131,37 +147,35 @@ func (t *transcript) sortLatest() {
 	case t.latest == "":
 	case t.working || strings.Contains(t.latest, "MCP"):
 		t.endMessage()
-		t.write("warning: " + words.Line(t.latest, maxError) + "\n")
+		t.write(EntryWarning, "warning: ", words.Line(t.latest, maxError))
 	default:
-		t.warnings++
+		t.warnings = append(t.warnings, words.Line(t.latest, maxError))
 	}
 	t.latest = ""
 }
 
 // print starts a new line, after all that was held back.
-func (t *transcript) print(format string, args ...any) {
+func (t *transcript) print(kind EntryKind, prefix, text string) {
 	t.settle()
-	t.write(fmt.Sprintf(format, args...))
+	t.write(kind, prefix, text)
 }
 
 func (t *transcript) settle() {
 	t.sortLatest()
 	t.endMessage()
-	if t.warnings > 0 {
-		t.write("(" + words.Count(t.warnings, "start-up warning") + ", shown by --raw)\n")
-		t.warnings = 0
+	if len(t.warnings) > 0 {
+		t.show(Entry{Kind: EntryFolded, Text: strings.Join(t.warnings, "\n")}, false, "("+words.Count(len(t.warnings), "start-up warning")+", shown by --raw)\n")
+		t.warnings = nil
 	}
 }
 
 func (t *transcript) endMessage() {
 	if t.saying {
-		t.write("\n")
+		t.show(Entry{}, false, "\n")
 		t.saying = false
 	}
 }
 
-func (t *transcript) write(text string) {
-	if t.err == nil {
-		_, t.err = io.WriteString(t.out, text)
-	}
+func (t *transcript) write(kind EntryKind, prefix, text string) {
+	t.show(Entry{Kind: kind, Text: text}, false, prefix+text+"\n")
 }

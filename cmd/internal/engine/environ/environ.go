@@ -56,7 +56,19 @@ func (e Env) Masker(j *spec.Job, s spec.Settings) *mask.Masker {
 			secrets = append(secrets, mask.Secrets(slices.Clip(e).with(file).with(r.Provider.Env), []string{r.Provider.APIKeyEnv})...)
 		}
 	}
+	if secret := HookSecret(j, s); secret != "" {
+		secrets = append(secrets, secret, strings.TrimPrefix(secret, "whsec_"))
+	}
 	return mask.New(secrets)
+}
+
+// HookSecret returns the secret of a job's webhook trigger, or "" if it has none.
+func HookSecret(j *spec.Job, s spec.Settings) string {
+	if j.Trigger == nil || j.Trigger.Webhook == nil || j.Trigger.Webhook.SecretEnv == "" {
+		return ""
+	}
+	file, _ := spec.ReadEnvFile(s.EnvFile) // a missing one has no secrets
+	return strings.TrimSpace(Env(os.Environ()).with(file).Get(j.Trigger.Webhook.SecretEnv))
 }
 
 // Masker is Env.Masker for a caller that has no use for the environment.

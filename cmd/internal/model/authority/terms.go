@@ -79,6 +79,9 @@ func (l *list) file(f File) {
 	l.terms = append(l.terms, Term{Section: l.section, Name: f.Path, Shown: shown, Digest: sum(f.Digest)})
 }
 
+// HookSecret names the term that lets a job take events over HTTP.
+const HookSecret = "webhook.secret_env"
+
 func (l *list) trigger(j *spec.Job) {
 	l.section = "trigger"
 	if !j.Schedule.IsZero() {
@@ -95,6 +98,7 @@ func (l *list) trigger(j *spec.Job) {
 		l.add("trigger", "page "+watch(*t.Page)+", every "+duration(t.Page.Every))
 	case t != nil:
 		l.add("trigger", "webhook")
+		l.add(HookSecret, t.Webhook.SecretEnv)
 	case j.Schedule.IsZero() && j.After == "":
 		l.add("trigger", "only by command")
 	}

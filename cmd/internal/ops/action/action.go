@@ -3,13 +3,11 @@
 package action
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
-	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/spec"
@@ -57,33 +55,6 @@ func Accept(s *site.Site, p view.Proposal) error {
 		return fmt.Errorf("%s changed while you were looking at it\n  hint: run `walle accept %[1]s` again", p.Name)
 	}
 	return s.Settle(r, s.Set.Settings.Retention.Runs)
-}
-
-// MaxEventBytes bounds the data of a webhook event.
-const MaxEventBytes = 1 << 20
-
-// Trigger queues one run of a webhook job for the next tick. It reports whether
-// the event is new: one whose id was seen before is dropped.
-func Trigger(s *site.Site, name, id, data string) (queued bool, err error) {
-	j, err := s.Job(name)
-	if err != nil {
-		return false, err
-	}
-	if j.Trigger == nil || j.Trigger.Webhook == nil {
-		return false, site.Usagef("%s has no webhook trigger\n  hint: to run it now, use `walle run %[1]s`", name)
-	}
-	err = step(s, ledger.About(j), func(r *job.Record, now time.Time) error {
-		if r.Off || r.Damage != nil {
-			return refusal(s, j)
-		}
-		return s.Offer(r, run.Trigger{ID: id, Source: run.Webhook, At: now}, data)
-	})
-	if errors.Is(err, job.ErrDuplicate) {
-		return false, nil
-	} else if errors.Is(err, job.ErrBacklog) {
-		err = fmt.Errorf("%s did not take the event: %w\n  hint: see why with `walle status %[1]s`, then send it again", name, err)
-	}
-	return err == nil, err
 }
 
 // refusal says why a job cannot do what a person asked, as status would.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/environ"
@@ -23,7 +24,7 @@ func Review(s *site.Site, id string) error {
 	}
 	item, err := s.Item(id)
 	if errors.Is(err, fs.ErrNotExist) {
-		return site.Usagef("there is no item %q in the inbox\n  hint: `walle inbox` lists them", id)
+		return site.Missingf("there is no item %q in the inbox\n  hint: `walle inbox` lists them", id)
 	} else if err != nil {
 		return err
 	}
@@ -50,7 +51,18 @@ func dismiss(s *site.Site, item inbox.Item) error {
 // Reconcile records what a person found out about a run that went to Needs You,
 // and lifts its hold. It never runs that work again.
 func Reconcile(s *site.Site, id string, resolution run.Resolution, note string) error {
+	if !IsResolution(resolution) {
+		return site.Usagef("the resolution must be completed, not_fired or cancel")
+	}
+	if note = strings.TrimSpace(note); note == "" {
+		return site.Usagef("the note must say what you checked")
+	}
 	return file(s, id, run.Review{Resolution: resolution, Note: note})
+}
+
+// IsResolution reports whether Reconcile would take r.
+func IsResolution(r run.Resolution) bool {
+	return r == run.Completed || r == run.NotFired || r == run.Abandoned
 }
 
 // Reconcilable returns the run with this id, if Reconcile would take it.

@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
@@ -12,9 +11,8 @@ import (
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
-	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/view"
-	"github.com/walle/walle/spec"
 )
 
 // expiryNotice is how long before credentials expire doctor starts to say so.
@@ -64,32 +62,18 @@ func (e *exam) testRequirements(ctx context.Context, probe bool) {
 	seats := make(chan struct{}, e.Set.Settings.MaxParallel)
 	for i := range e.jobs {
 		p := &e.jobs[i]
-		if !mayCheck(p.Job, p.Record) {
+		if !action.MayCheck(p.Job, p.Record) {
 			continue
 		}
 		if p.unmet = inspect.Missing(p.Job, e.now) != ""; probe && !p.unmet && !p.Job.Requires.Check.IsZero() {
 			seats <- struct{}{}
 			probes.Go(func() {
-				p.unmet = check(ctx, e.Site, p.Job, job.Checks{Requires: true}) != nil
+				p.unmet = action.Check(ctx, e.Site, p.Job, job.Checks{Requires: true}) != nil
 				<-seats
 			})
 		}
 	}
 	probes.Wait()
-}
-
-// mayCheck reports whether a job has requirements, and the authority to test them.
-func mayCheck(j *spec.Job, r job.Record) bool {
-	return j != nil && len(j.Problems) == 0 && !r.Off && r.Unaccepted == "" && r.Damage == nil && job.AllChecks(j).Requires
-}
-
-func check(ctx context.Context, s *site.Site, j *spec.Job, which job.Checks) *job.Obstacle {
-	temp, err := os.MkdirTemp("", "walle-check-")
-	if err != nil {
-		return &job.Obstacle{State: job.NeedsSetup, Detail: err.Error()}
-	}
-	defer os.RemoveAll(temp)
-	return keeper.Check(ctx, keeper.NewOrder(s.Set, j, nil), which, temp+"/tmp", s.Clock.Now())
 }
 
 func (e *exam) needsSetup() Check {

@@ -15,6 +15,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
 
@@ -102,18 +103,11 @@ func reprobe(ctx context.Context, s *site.Site, probe bool) (string, error) {
 			}
 			return err
 		}
-		j := subject.Job
-		if !probe || !mayCheck(j, r) {
+		if !probe || !action.MayCheck(subject.Job, r) {
 			return nil
 		}
-		which := job.Checks{Requires: true, When: r.NeedsCheck(j, s.Clock.Now()).When}
-		obstacle := check(ctx, s, j, which)
 		checked++
-		_, err := s.Step(subject, func(r *job.Record, now time.Time) error {
-			r.Check(j, obstacle, now)
-			return nil
-		})
-		return err
+		return action.Retest(ctx, s, subject.Job, r)
 	})
 	detail := fmt.Sprintf("%s recovered; the requirements of %s checked", words.Count(recovered, "lost run"), words.Count(checked, "job"))
 	if routes > 0 {

@@ -26,10 +26,16 @@ type Site struct {
 }
 
 // A UsageError is a request that makes no sense here, as opposed to one that failed.
-type UsageError struct{ error }
+type UsageError struct {
+	error
+	Missing bool // it names something that does not exist
+}
 
 // Usagef returns a UsageError.
-func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...), false} }
+
+// Missingf returns a UsageError about something that does not exist.
+func Missingf(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...), true} }
 
 // Home returns walle's own folder.
 func Home() (string, error) {
@@ -70,9 +76,13 @@ func StateFolder(asked, recipes string) (string, error) {
 
 // Open loads every recipe. The folders must be absolute.
 func Open(recipes, state string, c clock.Clock) (*Site, error) {
+	return open(state, c, func(lastValid *spec.Settings) (*spec.Set, error) { return spec.Load(recipes, lastValid) })
+}
+
+func open(state string, c clock.Clock, load func(lastValid *spec.Settings) (*spec.Set, error)) (*Site, error) {
 	l := ledger.Open(state, c)
 	l.HealOff = l.HealOff || l.LastTick().HealOff
-	set, err := spec.Load(recipes, l.LastSettings())
+	set, err := load(l.LastSettings())
 	if err != nil {
 		return nil, NoRecipes(err)
 	}
@@ -96,7 +106,7 @@ func (s *Site) Subject(name string) (ledger.Subject, error) {
 	if names, _ := s.Names(); slices.Contains(names, name) {
 		return ledger.Subject{Name: name}, nil
 	}
-	return ledger.Subject{}, Usagef("there is no job named %q in %s\n  hint: %s", name, s.Set.Dir, s.suggest(name))
+	return ledger.Subject{}, Missingf("there is no job named %q in %s\n  hint: %s", name, s.Set.Dir, s.suggest(name))
 }
 
 func (s *Site) suggest(name string) string {
@@ -161,7 +171,7 @@ func (s *Site) Find(nameOrID string) (run.Run, job.Record, error) {
 	}
 	found, err := s.Run(r, n)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = Usagef("there is no run %s\n  hint: `walle runs %s` lists those that are kept", run.ID(name, n), name)
+		err = Missingf("there is no run %s\n  hint: `walle runs %s` lists those that are kept", run.ID(name, n), name)
 	}
 	return found, r, err
 }

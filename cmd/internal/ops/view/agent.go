@@ -11,6 +11,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/live"
 )
 
 // Providers is the health of every route that a job names or that has failed.
@@ -115,4 +116,10 @@ type Answer struct {
 // AnswerOf returns the view of an answer.
 func AnswerOf(a consult.Answer) Answer {
 	return Answer{Maybe(a.Answer), Maybe(a.Route), a.Tried(), attemptsOf(&a.Agent), Usage(a.Usage())}
+}
+
+// Signalled says what a live run was sent.
+type Signalled struct {
+	Run  string    `json:"run"`
+	Sent live.Kind `json:"sent"`
 }

@@ -24,15 +24,7 @@ type Alerts struct {
 func AlertsOf(s *site.Site) Alerts {
 	n := notify.New(s.Ledger, s.Set.Settings)
 	v := Alerts{Channels: List(n.Channels), Unusable: []string{}}
-	problems := n.Unusable()
-	for what, problem := range s.LastTick().Unusable {
-		if problems[what] == "" {
-			problems[what] = "at the last tick, " + problem
-		}
-	}
-	if system, _ := s.System(); system.HeartbeatError != "" && problems["heartbeat"] == "" {
-		problems["heartbeat"] = "the last one failed: " + system.HeartbeatError
-	}
+	problems := unusable(s, n)
 	for _, what := range slices.Sorted(maps.Keys(problems)) {
 		v.Unusable = append(v.Unusable, what+": "+problems[what])
 	}
@@ -49,4 +41,18 @@ func AlertsOf(s *site.Site) Alerts {
 		}
 	}
 	return v
+}
+
+// unusable says what is wrong with "channel NAME" and "heartbeat".
+func unusable(s *site.Site, n *notify.Notifier) map[string]string {
+	problems := n.Unusable()
+	for what, problem := range s.LastTick().Unusable {
+		if problems[what] == "" {
+			problems[what] = "at the last tick, " + problem
+		}
+	}
+	if system, _ := s.System(); system.HeartbeatError != "" && problems["heartbeat"] == "" {
+		problems["heartbeat"] = "the last one failed: " + system.HeartbeatError
+	}
+	return problems
 }

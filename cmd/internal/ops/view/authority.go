@@ -31,6 +31,18 @@ type Term struct {
 	Value   string `json:"value"`
 }
 
+// ProposalFor is ProposalOf for the job of a name, if it is one that needs acceptance.
+func ProposalFor(s *site.Site, name string) (Proposal, error) {
+	j, err := s.Job(name)
+	if err != nil {
+		return Proposal{}, err
+	}
+	if !j.RequireAcceptance {
+		return Proposal{}, site.Usagef("%s runs without acceptance\n  hint: to freeze it, add `require_acceptance: true` to %s", name, j.File)
+	}
+	return ProposalOf(s, j), nil
+}
+
 // ProposalOf returns a job's terms, and how they differ from those last accepted.
 func ProposalOf(s *site.Site, j *spec.Job) Proposal {
 	terms := inspect.Terms(j, s.Set.Settings)
@@ -140,6 +152,9 @@ func PermissionsOf(s *site.Site) Permissions {
 		grant("network", notEnforced, j.Permissions.Network...)
 		if j.Trigger != nil && j.Trigger.Webhook != nil {
 			grant("trigger", "enforced", "webhook")
+			if j.Trigger.Webhook.SecretEnv != "" {
+				grant("trigger", "enforced", "POST /hooks/"+j.Name)
+			}
 		}
 	}
 	return v

@@ -58,25 +58,30 @@ func BudgetsOf(s *site.Site) Budgets {
 		if len(j.Problems) > 0 || b == nil {
 			continue
 		}
-		r, _ := s.Record(j.Name) // a job with no record has used nothing
-		used := Used{RunsToday: r.StartsToday(s.Clock.Now())}
-		for _, past := range r.Latest() {
-			if took, known := past.Duration(); known {
-				used.WallS = most(used.WallS, new(took.Seconds()))
-			}
-			u := past.Agent.Usage()
-			used.Usage = Usage{
-				most(used.Tokens, u.Tokens), most(used.CachedTokens, u.CachedTokens), most(used.CostUSD, u.CostUSD),
-				most(used.Actions, u.Actions), most(used.Turns, u.Turns), used.Incomplete || u.Incomplete,
-			}
-		}
 		if job.Pooled(j) && !slices.ContainsFunc(v.Pools, func(p Pool) bool { return p.Budget == b.Name }) {
 			v.Pools = append(v.Pools, poolsOf(s, *b)...)
 		}
-		limits := Limits{j.Timeout.Seconds(), b.MaxModelTokens, b.MaxCostUSD, b.MaxActions, b.MaxRunsPerDay, b.MaxRetries, b.MaxTurns}
-		v.Budgets = append(v.Budgets, Budget{j.Name, Maybe(b.Name), limits, used})
+		v.Budgets = append(v.Budgets, budgetOf(s, j))
 	}
 	return v
+}
+
+func budgetOf(s *site.Site, j *spec.Job) Budget {
+	b := j.Budget
+	r, _ := s.Record(j.Name) // a job with no record has used nothing
+	used := Used{RunsToday: r.StartsToday(s.Clock.Now())}
+	for _, past := range r.Latest() {
+		if took, known := past.Duration(); known {
+			used.WallS = most(used.WallS, new(took.Seconds()))
+		}
+		u := past.Agent.Usage()
+		used.Usage = Usage{
+			most(used.Tokens, u.Tokens), most(used.CachedTokens, u.CachedTokens), most(used.CostUSD, u.CostUSD),
+			most(used.Actions, u.Actions), most(used.Turns, u.Turns), used.Incomplete || u.Incomplete,
+		}
+	}
+	limits := Limits{j.Timeout.Seconds(), b.MaxModelTokens, b.MaxCostUSD, b.MaxActions, b.MaxRunsPerDay, b.MaxRetries, b.MaxTurns}
+	return Budget{j.Name, Maybe(b.Name), limits, used}
 }
 
 func poolsOf(s *site.Site, b spec.Budget) (all []Pool) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
@@ -185,14 +184,11 @@ func phaseStatus(p run.Phase) string {
 	return "unfinished"
 }
 
-// Log returns a run's output, which is empty if it printed nothing.
-func Log(s *site.Site, r run.Run) ([]byte, error) {
-	text, err := os.ReadFile(s.LogPath(r.Job, r.N))
-	if !errors.Is(err, fs.ErrNotExist) {
-		return text, err
+// Ended is what came of a cancellation: the run that it ended, or none if it only dropped waiting work.
+func Ended(s *site.Site, r *run.Run) Runs {
+	v := Runs{Runs: []Run{}, Unreadable: []string{}}
+	if r != nil {
+		v.Runs = append(v.Runs, RunOf(s.Ledger, *r))
 	}
-	if numbers, _ := s.RunNumbers(r.Job); r.Status != run.Running && !slices.Contains(numbers, r.N) {
-		return nil, fmt.Errorf("the output of run %s is no longer kept\n  hint: `retention` in Settings says how many runs are", r.ID())
-	}
-	return nil, nil
+	return v
 }

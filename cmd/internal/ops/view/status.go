@@ -58,6 +58,8 @@ type Job struct {
 	History             []run.Status `json:"history"` // of the recent runs, oldest first
 
 	Explanation
+
+	healedAt time.Time
 }
 
 // StatusOf returns the status of the named jobs, or of all if none is named.
@@ -119,7 +121,7 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 	v.PendingEvents, v.NextRunAt = len(r.Triggers.Pending), Time{r.NextRun(j, now)}
 	v.ConsecutiveFailures, v.ProbeAttempts = max(b.Failures, r.Triggers.Watch.Errors), b.Probes
 	v.LastError, v.LastSuccessAt = Maybe(lastError(j, &r)), Time{r.LastSuccess.At}
-	v.Recent, v.Lifetime = r.RecentTally(), r.Lifetime
+	v.Recent, v.Lifetime, v.healedAt = r.RecentTally(), r.Lifetime, b.HealedAt
 	if !r.QueuedAt.IsZero() && r.Live == nil {
 		v.Reason = job.Queued
 	}

@@ -1,0 +1,114 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/spec"
+)
+
+// The bounds of a Timeline, which keep its cost apart from the size of history.
+const (
+	timelineSpan  = 24 * time.Hour
+	TimelineLanes = 24
+	LaneRuns      = 96 // past, and as many coming
+)
+
+// A Timeline is the past day's runs and the next day's.
+type Timeline struct {
+	At    Time   `json:"at"`
+	From  Time   `json:"from"`
+	To    Time   `json:"to"`
+	Lanes []Lane `json:"lanes"` // most urgent first, and then the latest to have run
+	More  int    `json:"more"`  // the jobs that were left out
+}
+
+// A Lane is one job's part of a Timeline.
+type Lane struct {
+	Job       string    `json:"job"`
+	State     job.State `json:"state"`
+	Past      []Span    `json:"past"` // oldest first
+	Coming    []Time    `json:"coming"`
+	PastCut   bool      `json:"past_cut"` // the day held earlier runs
+	ComingCut bool      `json:"coming_cut"`
+}
+
+// A Span is a run, as a Timeline shows it.
+type Span struct {
+	ID         string     `json:"id"`
+	Status     run.Status `json:"status"`
+	StartedAt  Time       `json:"started_at"`
+	FinishedAt Time       `json:"finished_at"`
+}
+
+// TimelineOf returns the timeline of the named jobs, or of all that have anything to show.
+func TimelineOf(s *site.Site, names []string) (Timeline, error) {
+	now := s.Clock.Now()
+	v := Timeline{At: Time{now}, From: Time{now.Add(-timelineSpan)}, To: Time{now.Add(timelineSpan)}, Lanes: []Lane{}}
+	subjects, err := Subjects(s, names)
+	var active []job.Record
+	for _, subject := range subjects {
+		if subject.Job == nil {
+			continue
+		}
+		r, _, err := s.Peek(subject)
+		if err != nil {
+			continue // status reports it
+		}
+		if next := r.NextRun(subject.Job, now); r.Live != nil || r.Last().FinishedAt.After(v.From.Time) || !next.IsZero() && next.Before(v.To.Time) {
+			active = append(active, r)
+		}
+	}
+	slices.SortStableFunc(active, func(a, b job.Record) int {
+		return cmp.Or(cmp.Compare(urgency(a.State), urgency(b.State)), b.Last().StartedAt.Compare(a.Last().StartedAt))
+	})
+	v.More = max(0, len(active)-TimelineLanes)
+	for _, r := range active[:len(active)-v.More] {
+		lane := Lane{Job: r.Name, State: r.State}
+		lane.Past, lane.PastCut = past(s.Ledger, r, v.From.Time)
+		lane.Coming = slices.DeleteFunc(coming(s, s.Set.Job(r.Name), &r, LaneRuns+1), func(t Time) bool { return t.After(v.To.Time) })
+		if lane.ComingCut = len(lane.Coming) > LaneRuns; lane.ComingCut {
+			lane.Coming = lane.Coming[:LaneRuns]
+		}
+		v.Lanes = append(v.Lanes, lane)
+	}
+	return v, err
+}
+
+// past walks back from the latest run, so that it reads only what it shows.
+func past(l *ledger.Ledger, record job.Record, from time.Time) (spans []Span, cut bool) {
+	spans = []Span{}
+	for n := record.LastRun; n > 0; n-- {
+		r, err := l.Run(record, n)
+		if err == nil && r.Status != run.Running && r.FinishedAt.Before(from) {
+			break
+		}
+		if cut = err != nil || len(spans) == LaneRuns; cut {
+			break
+		}
+		spans = append(spans, Span{r.ID(), r.Status, Time{r.StartedAt}, Time{r.FinishedAt}})
+	}
+	slices.Reverse(spans)
+	return spans, cut
+}
+
+// coming returns up to n times at which a job is expected to start. Past the
+// next, nothing can be said of one that is failing.
+func coming(s *site.Site, j *spec.Job, r *job.Record, n int) []Time {
+	next := r.NextRun(j, s.Clock.Now())
+	if next.IsZero() {
+		return []Time{}
+	}
+	times := []Time{{next}}
+	if !j.Schedule.IsZero() && r.Breaker.Failures == 0 {
+		for _, at := range r.Slots.Upcoming(j, s.Host, n-1, next) {
+			times = append(times, Time{at})
+		}
+	}
+	return times
+}

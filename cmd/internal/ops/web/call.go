@@ -1,0 +1,167 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/channel"
+	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+)
+
+const (
+	maxBodyBytes = 1 << 20
+	defaultLimit = 50
+	maxLimit     = 500
+)
+
+// A call is one request to the API, with the site as it is now.
+type call struct {
+	*http.Request
+	server *Server
+	site   *site.Site
+	reply  http.ResponseWriter
+	status int // of success
+}
+
+// api makes a handler of a function whose result is sent as JSON.
+func api[V any](handle func(*call) (V, error)) handler {
+	return onSite(func(c *call) error {
+		v, err := handle(c)
+		if err == nil {
+			writeJSON(c.reply, c.status, v)
+		}
+		return err
+	})
+}
+
+// shows makes a handler of a view that cannot fail.
+func shows[V any](of func(*site.Site) V) handler {
+	return api(func(c *call) (V, error) { return of(c.site), nil })
+}
+
+func showsReadable[V any](of func(*site.Site) (V, error)) handler {
+	return api(func(c *call) (V, error) { return readable(c, of) })
+}
+
+// readable serves a view that has what could be read, beside an error for the rest.
+func readable[V any](c *call, of func(*site.Site) (V, error)) (V, error) {
+	v, err := of(c.site)
+	if err != nil {
+		c.reply.Header().Set("X-Walle-Warning", words.Line(err.Error(), 500))
+	}
+	return v, nil
+}
+
+// onSite makes a handler of a function that writes its own reply, unless it fails.
+func onSite(handle func(*call) error) handler {
+	return func(s *Server, w http.ResponseWriter, r *http.Request) {
+		opened, _, err := s.Source.Open()
+		if err != nil {
+			writeError(w, r, refusal{http.StatusServiceUnavailable, err})
+			return
+		}
+		if err := handle(&call{r, s, opened, w, http.StatusOK}); err != nil {
+			masker := mask.New(channel.LoadEnv(opened.Set.Settings).Secrets())
+			writeError(w, r, refuse(statusOf(r, err), masker.String(err.Error())))
+		}
+	}
+}
+
+// decode reads a body into v. No body at all is an empty object.
+func (c *call) decode(v any) error {
+	in := json.NewDecoder(http.MaxBytesReader(c.reply, c.Body, maxBodyBytes))
+	in.DisallowUnknownFields()
+	err := in.Decode(v)
+	if err == nil {
+		if _, err = in.Token(); err == nil {
+			err = errors.New("something follows the object")
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return badBody(err)
+}
+
+func badBody(err error) error {
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		return refuse(http.StatusRequestEntityTooLarge, "the body is over 1 MiB")
+	}
+	return site.Usagef("the body cannot be read: %s", strings.TrimPrefix(err.Error(), "json: "))
+}
+
+// number returns a query parameter, or otherwise if it is not given.
+func (c *call) number(name string, otherwise int64) (int64, error) {
+	text := c.URL.Query().Get(name)
+	if text == "" {
+		return otherwise, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, site.Usagef("%s must be a whole number", name)
+	}
+	return n, nil
+}
+
+func (c *call) limit() (int, error) {
+	n, err := c.number("limit", defaultLimit)
+	if err != nil || n < 1 || n > maxLimit {
+		return 0, site.Usagef("limit must be from 1 to %d", maxLimit)
+	}
+	return int(n), nil
+}
+
+// A refusal is an error that has its own HTTP status.
+type refusal struct {
+	status int
+	error
+}
+
+func refuse(status int, message string) error { return refusal{status, errors.New(message)} }
+
+func statusOf(r *http.Request, err error) int {
+	refused, isRefusal := errors.AsType[refusal](err)
+	usage, isUsage := errors.AsType[site.UsageError](err)
+	_, isDisk := errors.AsType[*fs.PathError](err)
+	switch {
+	case isRefusal:
+		return refused.status
+	case usage.Missing:
+		return http.StatusNotFound
+	case isUsage:
+		return http.StatusBadRequest
+	case isDisk || r.Method == http.MethodGet:
+		return http.StatusInternalServerError
+	}
+	return http.StatusConflict
+}
+
+type failure struct {
+	Error string  `json:"error"`
+	Hint  *string `json:"hint"`
+}
+
+func writeError(w http.ResponseWriter, r *http.Request, err error) {
+	message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+	writeJSON(w, statusOf(r, err), failure{message, view.Maybe(hint)})
+}
+
+func writeJSON(w http.ResponseWriter, status int, v any) {
+	body, err := json.Marshal(v)
+	if err != nil {
+		http.Error(w, fmt.Sprint("cannot encode the answer: ", err), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n'))
+}
