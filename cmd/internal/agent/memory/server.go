@@ -100,7 +100,7 @@ func (s *server) start(run Runner, command proc.Command) mcp.Transport {
 	input, requests := io.Pipe()
 	answers, stdout := io.Pipe()
 	capture := output.NewCapture(s.masker, nil, nil)
-	command.Stdout, command.Stderr = stdout, capture.Stderr()
+	command.Input, command.Stdout, command.Stderr = input, stdout, capture.Stderr()
 	hangUp := func() { input.Close(); answers.Close() }
 	context.AfterFunc(s.ctx, hangUp) // a write to a server that reads nothing heeds no context
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,7 +26,7 @@ type streams struct {
 func openStreams(c Command) (*streams, error) {
 	s := &streams{}
 	var errs [3]error
-	s.childEnds[0], errs[0] = s.input(c.Stdin)
+	s.childEnds[0], errs[0] = s.input(c)
 	s.childEnds[1], errs[1] = s.output(c.Stdout)
 	s.childEnds[2], errs[2] = s.output(c.Stderr)
 	for _, err := range errs {
@@ -37,9 +38,13 @@ func openStreams(c Command) (*streams, error) {
 	return s, nil
 }
 
-func (s *streams) input(text string) (*os.File, error) {
-	if text == "" {
-		return os.Open(os.DevNull)
+func (s *streams) input(c Command) (*os.File, error) {
+	from := c.Input
+	if from == nil {
+		if c.Stdin == "" {
+			return os.Open(os.DevNull)
+		}
+		from = strings.NewReader(c.Stdin)
 	}
 	r, w, err := os.Pipe()
 	if err != nil {
@@ -48,7 +53,7 @@ func (s *streams) input(text string) (*os.File, error) {
 	s.stdin = w
 	go func() {
 		defer w.Close()
-		_, _ = w.WriteString(text) // a command need not read its input
+		_, _ = io.Copy(w, from) // a command need not read its input
 	}()
 	return r, nil
 }
