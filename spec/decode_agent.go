@@ -9,7 +9,7 @@ import (
 
 	"github.com/walle/walle/spec/internal/document"
 	"github.com/walle/walle/spec/internal/name"
-	"github.com/walle/walle/spec/internal/tool"
+	"github.com/walle/walle/spec/toolrule"
 )
 
 // applyAgent is apply for the keys that count only if the job has a prompt.
@@ -46,7 +46,7 @@ func (d decoder) checkRoutes(models *node) {
 }
 
 func (d decoder) toolRule(n *node) string {
-	if _, ok := tool.Parse(n.Text()); !ok {
+	if r, err := toolrule.Parse(n.Text()); err != nil || r.Tool == "*" { // only a rule that stops calls can name every tool
 		d.fail(n, ": "+document.Quote(n.Text())+" is not a tool rule", `write one rule to an item, as in [Read, "Bash(go test:*)"]`)
 	}
 	return n.Text()

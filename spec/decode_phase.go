@@ -4,7 +4,7 @@ import "github.com/walle/walle/spec/internal/document"
 
 // phases returns a job's steps. Those that leave IfInterrupted to the job have it empty.
 func (d decoder) phases(root *node) []Phase {
-	task := d.oneOf(root, "run", "prompt", "phases")
+	task := d.oneOf(root, "run", "prompt", "fix", "phases")
 	switch {
 	case task == nil:
 		d.fail(root, `missing key "run"`, "add `run` with a command, `prompt` with a task for an agent, or `phases` with several")
@@ -13,6 +13,8 @@ func (d decoder) phases(root *node) []Phase {
 		return []Phase{{Run: d.command(task)}}
 	case task.Key == "prompt":
 		return []Phase{{Prompt: d.text(task)}}
+	case task.Key == "fix":
+		return []Phase{{Fix: d.fix(task)}}
 	}
 	named := make(map[string]bool)
 	return each(task, func(n *node) Phase {
@@ -26,12 +28,13 @@ func (d decoder) phases(root *node) []Phase {
 }
 
 func (d decoder) phase(n *node) Phase {
-	d.exactlyOne(n, "run", "prompt")
+	d.exactlyOne(n, "run", "prompt", "fix")
 	return Phase{
 		Name:          n.Get("name").Text(),
 		When:          d.command(n.Get("when")),
 		Run:           d.command(n.Get("run")),
 		Prompt:        d.text(n.Get("prompt")),
+		Fix:           d.fix(n.Get("fix")),
 		Proof:         some(n.Get("proof"), d.proof),
 		IfInterrupted: Interruption(n.Get("if_interrupted").Text()),
 	}

@@ -52,7 +52,7 @@ type Job struct {
 	Workspace         Workspace   `json:"workspace"`
 	Permissions       Permissions `json:"permissions,omitzero"`
 
-	Agent *Agent `json:"agent,omitempty"` // set when some phase has a prompt
+	Agent *Agent `json:"agent,omitempty"` // set when some phase uses models
 }
 
 // Forever is the CatchUp of a job whose missed slots never grow too old.
@@ -71,11 +71,15 @@ func (c Command) IsZero() bool { return c.Script == "" && len(c.Argv) == 0 }
 type Phase struct {
 	Name          string       `json:"name,omitempty"`
 	When          Command      `json:"when,omitzero"` // the phase is skipped if this fails
-	Run           Command      `json:"run,omitzero"`  // one of Run and Prompt is set
+	Run           Command      `json:"run,omitzero"`  // one of Run, Prompt and Fix is set
 	Prompt        string       `json:"prompt,omitempty"`
+	Fix           *Fix         `json:"fix,omitempty"`
 	Proof         []Proof      `json:"proof,omitempty"`
 	IfInterrupted Interruption `json:"if_interrupted"` // the job's, unless the phase sets its own
 }
+
+// UsesModels reports whether the phase is carried out by the job's Agent.
+func (p Phase) UsesModels() bool { return p.Prompt != "" || p.Fix != nil && p.Fix.Hook.IsZero() }
 
 // A Proof is evidence that a phase did its work. One of File, Command and HTTP is set.
 type Proof struct {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ func (s shape) defaults() map[string]any {
 	for key, below := range s.Properties {
 		if below.Default != nil {
 			doc[key] = below.Default
-		} else if nested := below.defaults(); len(nested) > 0 && key != "trigger" && key != "crystalium" && key != "workspace" && key != "defaults" {
+		} else if nested := below.defaults(); len(nested) > 0 && !slices.Contains([]string{"trigger", "crystalium", "workspace", "defaults", "fix", "verifier"}, key) {
 			doc[key] = nested
 		}
 	}

@@ -17,9 +17,6 @@ import (
 )
 
 func spawnCommand() command {
-	repeated := func(name, usage string) cli.Flag {
-		return &cli.GenericFlag{Name: name, Usage: usage, Value: new(texts)}
-	}
 	return command{
 		name: "spawn", args: "LABEL", summary: "see a one-off task through to its proof, in this folder", json: true,
 		about: "It needs no recipe. If a model fails, dies or stalls, the next takes over from the last\n" +
@@ -42,6 +39,10 @@ func spawnCommand() command {
 
 // texts is a flag that may be repeated. Unlike the library's, it leaves commas alone.
 type texts []string
+
+func repeated(name, usage string) cli.Flag {
+	return &cli.GenericFlag{Name: name, Usage: usage, Value: new(texts)}
+}
 
 func (t *texts) Set(text string) error {
 	*t = append(*t, text)

@@ -19,9 +19,9 @@ func groups() []group {
 	return []group{
 		{"Set up", []command{initCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), completionCommand()}},
 		{"Run", []command{tickCommand(), runCommand(), probeCommand(), enableCommand(), disableCommand(), triggerCommand(), cancelCommand()}},
-		{"Look", []command{statusCommand(), runsCommand(), logsCommand(), activityCommand(), reportCommand()}},
+		{"Look", []command{statusCommand(), runsCommand(), logsCommand(), activityCommand(), reportCommand(), webCommand()}},
 		{"Recover", []command{inboxCommand(), recoveryCommand(), reconcileCommand("reconcile"), doctorCommand(), resilienceCommand()}},
-		{"Agents", []command{agentCommand(), gateCommand()}},
+		{"Agents", []command{agentCommand(), fixCommand(), memoryCommand(), gateCommand()}},
 	}
 }
 

@@ -39,7 +39,7 @@ func main() {
 	if len(args) > 0 {
 		switch args[0] {
 		case keeper.Arg:
-			os.Exit(keeper.Main(args[1:], worker.Agents{}))
+			os.Exit(keeper.Main(args[1:], worker.Agents{Version: currentVersion()}))
 		case confine.Arg:
 			os.Exit(confine.Main(args[1:]))
 		}

@@ -93,8 +93,13 @@ func writeReport(r view.Run) {
 		checks = append(checks, e.Check+": "+words.Line(e.Detail, 200))
 	}
 	p.line("")
+	for _, repair := range r.Repairs {
+		writeRepair(p, repair)
+	}
 	p.field("models", strings.Join(r.ModelsTried, ", "))
 	p.field("changes", cmp.Or(strings.Join(r.Changes, "\n"), "none in its workspace"))
 	p.field("checks", cmp.Or(strings.Join(checks, "\n"), "none"))
-	p.field("usage", r.Usage.String())
+	if len(r.Attempts) > 0 {
+		p.field("usage", r.Usage.String())
+	}
 }

@@ -38,6 +38,9 @@ func (w *worker) delegate(t Task) Reply {
 }
 
 func (w *worker) handDown(t *Task) error {
+	if w.job.Agent == nil || w.track != "" {
+		return errors.New("a fix hook or a track cannot spawn")
+	}
 	share, parent := w.share()
 	if share.Tokens < 1 || share.CostUSD <= 0 || share.Actions < 1 || w.job.Agent.Plan {
 		return errors.New("this run has no budget or authority left to give")

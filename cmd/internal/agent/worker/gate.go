@@ -53,7 +53,7 @@ func (w *worker) toolCall(ctx context.Context, call hook.Call, inherited bool) R
 func (w *worker) consultGate(ctx context.Context, call hook.Call) Reply {
 	judge := warden.New(w.Ledger, w.job.Agent.Policy, w.Order.Settings)
 	judge.Masker, judge.Warn = w.Masker, func(err error) { w.Say("walle: " + err.Error()) }
-	name, _, _ := strings.Cut(w.agent.Attempts[len(w.agent.Attempts)-1].Route, "/")
+	name, _, _ := strings.Cut(w.current().Route, "/")
 	q := warden.Question{Call: call, Source: warden.FromJob, Provider: name, Job: w.Live.Job, Run: w.Live.ID()}
 
 	w.mu.Unlock()
@@ -84,7 +84,7 @@ func (w *worker) admit(l *launch, call hook.Call) Reply {
 		return refuse("%s\nThis call was not run, so that you would see that. Repeat it if it is still wanted.", advice)
 	}
 	l.actions++
-	a := &w.agent.Attempts[len(w.agent.Attempts)-1]
+	a := w.current()
 	if a.Acted, a.Usage.Actions = true, new(l.actions); w.save() != nil {
 		return refuse("walle could not record this call, so it was not run")
 	}

@@ -82,7 +82,7 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 	}
 	confined, _ := confine.Enforced()
 	request := provider.Request{
-		Route: r, Prompt: prompt, Dir: p.Dir, Temp: p.Temp, Env: consult.ProviderEnv(p.Env(), p.Order.Settings),
+		Route: r, Prompt: prompt, Dir: p.dir, Temp: p.Temp, Env: consult.ProviderEnv(append(p.Env(), p.env...), p.Order.Settings),
 		Resume: earlier.Session, Resumed: earlier.SessionUsage, Tools: p.job.Permissions.Tools, Hook: p.hook(),
 		Plan: p.job.Agent.Plan, ReadOnly: p.job.Agent.Plan && confined,
 		Seen: func(seen provider.Progress) {
@@ -131,7 +131,7 @@ func (p *phase) begin(l *launch, r spec.Route) error {
 	l.touch()
 	return p.update(func(a *run.Agent) {
 		// Until it ends, nothing can be known of what an opaque route did.
-		a.Attempts = append(a.Attempts, run.Attempt{Phase: p.index, Route: r.String(), StartedAt: p.Ledger.Clock.Now(), Acted: opaque(r)})
+		a.Attempts = append(a.Attempts, run.Attempt{Phase: p.index, Track: p.track, Route: r.String(), StartedAt: p.Ledger.Clock.Now(), Acted: opaque(r)})
 		p.launch = l
 	})
 }
@@ -146,7 +146,7 @@ func (p *phase) seen(l *launch, seen provider.Progress) {
 
 // meter takes in a launch's progress. The caller holds mu.
 func (p *phase) meter(l *launch, seen provider.Progress) {
-	a := &p.agent.Attempts[len(p.agent.Attempts)-1]
+	a := p.current()
 	a.Session, a.Usage, l.text, l.unsaved = seen.Session, seen.Usage, seen.Text, true
 	// A CLI that skips its hook is still held to its ceiling, if only after the call.
 	if actions := max(l.actions, seen.ToolsRun); actions > 0 || !a.Acted {
@@ -163,7 +163,8 @@ func (p *phase) finish(l *launch, r spec.Route, result provider.Result, earlier 
 	if l.ceiling != "" {
 		t, p.ceiling = route.Try{Class: run.TaskFailed, Error: l.why, Final: true}, l.ceiling
 	}
-	a := &p.agent.Attempts[len(p.agent.Attempts)-1]
+	a := p.current()
+	p.said = result.Text
 	a.Ended, a.Class, a.Error, a.SessionUsage = true, t.Class, t.Error, earlier.SessionUsage.Plus(a.Usage)
 	a.Acted = l.actions > 0 || result.ToolsRun > 0 || opaque(r) && (!a.Refused() || result.Guessed)
 	for _, note := range notes {

@@ -15,30 +15,44 @@ import (
 type phase struct {
 	*worker
 	index int
+	dir   string
+	env   []string // beyond the run's
 	prove func() string
 
 	ceiling run.Stop // set once a ceiling or a person has ended it
+	said    string   // the last launch's, whole and not masked
 }
 
 // Prompt tries each model that has not already had its go at the phase.
 func (w *worker) Prompt(ctx context.Context, index int, prove func() string) (run.Stop, string) {
-	p := &phase{worker: w, index: index, prove: prove}
+	p := &phase{worker: w, index: index, dir: w.Dir, prove: prove}
 	routes := unspent(route.Chain(w.job.Agent), w.agent.Earlier, index)
 	if len(routes) == 0 {
 		return run.RoutesExhausted, "every model has been tried: " + strings.Join(w.agent.Tried(), ", ")
 	}
-	steps, err := route.Walk(ctx, w.Ledger, "run "+w.Live.ID(), routes, p.try)
+	stop, verdict, message := p.walk(ctx, routes, p.try)
+	w.rule(verdict)
+	return stop, message
+}
+
+// walk goes along the chain. The message is empty on success.
+func (p *phase) walk(ctx context.Context, routes []spec.Route, try route.Launch) (run.Stop, run.Verdict, string) {
+	steps, err := route.Walk(ctx, p.Ledger, "run "+p.Live.ID(), routes, try)
 	if err != nil {
-		w.Say("walle could not record a route's health: " + err.Error())
+		p.Say("walle could not record a route's health: " + err.Error())
 	}
 	stop, verdict, message := p.judge(steps)
 	if last, tried := steps.Last(); tried && message != "" && ctx.Err() != nil {
 		message = last.Route.String() + " was stopped" // by the keeper, which says why
 	}
+	return stop, verdict, message
+}
+
+// rule records what the run's failure means, if that is more than a failure.
+func (w *worker) rule(verdict run.Verdict) {
 	if verdict != "" {
 		_ = w.update(func(a *run.Agent) { a.Verdict = verdict }) // the result carries it in any case
 	}
-	return stop, message
 }
 
 // unspent leaves out the routes on which a run that is being taken over died or failed
@@ -88,6 +102,11 @@ func (p *phase) try(ctx context.Context, r spec.Route, answered func()) route.Tr
 			p.amend(func(a *run.Attempt) { a.Class, a.Error = t.Class, t.Error })
 		}
 	}
+	return p.settle(ctx, t)
+}
+
+// settle says whether a model's failure leaves the task open to the next.
+func (p *phase) settle(ctx context.Context, t route.Try) route.Try {
 	if t.Class != "" && !t.Final && ctx.Err() != nil {
 		p.amend(func(a *run.Attempt) { a.CutOff = true })
 	}
@@ -97,7 +116,7 @@ func (p *phase) try(ctx context.Context, r spec.Route, answered func()) route.Tr
 
 // amend changes the latest attempt. If that cannot be saved, the result carries it.
 func (p *phase) amend(change func(*run.Attempt)) {
-	_ = p.update(func(a *run.Agent) { change(&a.Attempts[len(a.Attempts)-1]) })
+	_ = p.update(func(*run.Agent) { change(p.current()) })
 }
 
 // opaque reports whether a route's tool calls go unseen, so that it may have acted.

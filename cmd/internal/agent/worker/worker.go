@@ -37,7 +37,9 @@ const (
 var errCancelled = errors.New("cancelled through its supervisor")
 
 // Agents is the keeper's way to models.
-type Agents struct{}
+type Agents struct {
+	Version string // walle's
+}
 
 // Obstacle holds a job back while every one of its routes is open, so that waiting
 // for a probe is not a failure.
@@ -62,26 +64,36 @@ func (Agents) Obstacle(l *ledger.Ledger, j *spec.Job, r job.Record) *job.Obstacl
 	return o
 }
 
-// A worker attends one run.
+// A worker attends one run. Each track of a fix has one of its own.
 type worker struct {
 	*keeper.Stage
-	job     *spec.Job
-	socket  *control.Server
+	*crew
+	job    *spec.Job
+	socket *control.Server
+
+	track  string
+	phase  int     // of its track
+	launch *launch // the one in progress, if any
+}
+
+// A crew is what the workers of one run share.
+type crew struct {
+	version string
 	session *live.Session
 	before  snapshot
 	stop    func()
 
-	mu     sync.Mutex
-	agent  run.Agent
-	status live.Status
-	launch *launch // the one in progress, if any
-	saved  time.Time
-	nudged bool
+	mu      sync.Mutex
+	workers []*worker
+	agent   run.Agent
+	status  live.Status
+	saved   time.Time
+	nudged  bool
 }
 
 // Attend opens the run's socket and its session with the supervisor.
-func (Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
-	w := &worker{Stage: s, job: s.Order.Job, agent: s.Agent, before: look(s.Dir)}
+func (a Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
+	w := &worker{Stage: s, job: s.Order.Job, crew: &crew{version: a.Version, agent: s.Agent, before: look(s.Dir)}}
 	err := errors.Join(w.redeem(), w.takeReservation())
 	if err != nil {
 		return nil, err
@@ -90,10 +102,9 @@ func (Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
 		return nil, err
 	}
 	w.inherit()
-	if w.socket, err = control.Listen(w.answer); err != nil {
+	if err = w.listen(); err != nil {
 		return nil, errors.Join(err, w.session.Close())
 	}
-	s.Setenv(control.Var, w.socket.Path)
 	if self, err := os.Executable(); err == nil { // the prompt tells the agent to run walle
 		s.Setenv("PATH", environ.Env(s.Env()).Get("PATH")+string(filepath.ListSeparator)+filepath.Dir(self))
 	}
@@ -110,6 +121,18 @@ func (Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
 		beating.Wait()
 	}
 	return w, nil
+}
+
+// listen opens the worker's socket, and has it join the crew.
+func (w *worker) listen() (err error) {
+	if w.socket, err = control.Listen(w.answer); err != nil {
+		return err
+	}
+	w.Setenv(control.Var, w.socket.Path)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.workers = append(w.workers, w)
+	return nil
 }
 
 // takeReservation lowers the run's cost ceiling to what its pool had left for it.
@@ -144,7 +167,7 @@ func (w *worker) told(texts []string) {
 	}
 }
 
-// beat keeps the session alive, and is the watchdog of the launch in progress.
+// beat keeps the session alive, and is the watchdog of the launches in progress.
 func (w *worker) beat() {
 	status, err := w.session.Beat()
 	w.mu.Lock()
@@ -152,10 +175,12 @@ func (w *worker) beat() {
 	if err == nil {
 		w.status = status
 	}
-	if l := w.launch; l != nil {
-		l.watch(w.status, w.job.Agent.StallAfter)
-		if l.unsaved && time.Since(w.saved) >= saveEvery {
-			_ = w.save() // the next tool call waits on a save of its own
+	for _, each := range w.workers {
+		if l := each.launch; l != nil {
+			l.watch(w.status, w.job.Agent.StallAfter)
+			if l.unsaved && time.Since(w.saved) >= saveEvery {
+				_ = each.save() // the next tool call waits on a save of its own
+			}
 		}
 	}
 }
@@ -196,8 +221,22 @@ func (w *worker) update(change func(*run.Agent)) error {
 	return w.save()
 }
 
-// used is all that counts toward the run's ceilings. The caller holds mu.
-func (w *worker) used() run.Usage { return w.agent.Counted() }
+// used is all that counts toward the worker's ceilings. The caller holds mu.
+func (w *worker) used() run.Usage {
+	if w.track == "" {
+		return w.agent.Counted()
+	}
+	return run.Total(slices.DeleteFunc(w.agent.All(), func(a run.Attempt) bool { return a.Phase != w.phase || a.Track != w.track }))
+}
+
+// current returns the worker's latest attempt. The caller holds mu.
+func (w *worker) current() *run.Attempt {
+	i := len(w.agent.Attempts) - 1
+	for w.agent.Attempts[i].Track != w.track {
+		i--
+	}
+	return &w.agent.Attempts[i]
+}
 
 // Close notes what changed in the workspace, and ends the session.
 func (w *worker) Close() {

@@ -30,6 +30,14 @@ func mentions(j *spec.Job) []mention {
 	for _, p := range j.Phases {
 		s.command(p.When, dir)
 		s.command(p.Run, dir)
+		if f := p.Fix; f != nil {
+			s.command(f.Setup, dir)
+			s.command(f.Hook, dir)
+			s.command(f.Verify, dir)
+			for _, t := range f.Tracks {
+				s.command(t.Verify, dir)
+			}
+		}
 		for _, proof := range p.Proof {
 			s.command(proof.Command, dir)
 		}
@@ -43,6 +51,18 @@ func mentions(j *spec.Job) []mention {
 		}
 	}
 	return s.found
+}
+
+// Scripts returns the scripts that one of a job's commands runs, when started in dir.
+func Scripts(j *spec.Job, c spec.Command, dir string) (paths []string) {
+	s := scan{job: j}
+	s.command(c, dir)
+	for _, m := range s.found {
+		if m.script && isText(m.path) {
+			paths = append(paths, m.path)
+		}
+	}
+	return paths
 }
 
 type scan struct {

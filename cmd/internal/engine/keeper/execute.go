@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/inspect"
@@ -32,7 +33,9 @@ type execution struct {
 	live   job.Live
 	sh     *shell
 	frozen []authority.File // the accepted files as the run found them
-	worker Worker           // set for a job that has prompts
+	worker Worker           // set for a job that has prompts or fixes
+
+	haunted atomic.Bool // some process of the worker's could not be ended
 
 	mu      sync.Mutex // held by the walk, but for when it waits
 	outcome run.Outcome
@@ -65,7 +68,7 @@ func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.
 		x.walk(ctx)
 	}
 	// Kept children are for a run that succeeded, and its proofs come after them.
-	seat.haunted = x.sh.survivors || x.outcome.Error != "" && proc.HasChildren() && len(proc.EndChildren()) > 0
+	seat.haunted = x.sh.survivors || x.haunted.Load() || x.outcome.Error != "" && proc.HasChildren() && len(proc.EndChildren()) > 0
 	return x.outcome
 }
 

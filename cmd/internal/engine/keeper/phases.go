@@ -73,7 +73,16 @@ func (x *execution) phase(ctx context.Context, i int) {
 		x.fail(ctx, run.Exited, "not started, because that could not be recorded: "+err.Error())
 		return
 	}
-	if p.Prompt != "" && x.prompt(ctx, i, before) || p.Prompt == "" && x.command(ctx, p.Run) && x.prove(ctx, before) {
+	var done bool
+	switch {
+	case p.Prompt != "":
+		done = x.prompt(ctx, i, before)
+	case p.Fix != nil:
+		done = x.fix(ctx, i, before)
+	default:
+		done = x.command(ctx, p.Run) && x.prove(ctx, before)
+	}
+	if done {
 		x.outcome.Phases[i].Done = true
 	}
 }
@@ -139,7 +148,7 @@ func (x *execution) progress() error {
 	if len(x.order.Job.Phases) == 1 && x.outcome.Workspace == "" && x.outcome.Agent == nil {
 		return nil
 	}
-	return x.tenure.Progress(x.live.N, run.Outcome{Phases: x.outcome.Phases, Workspace: x.outcome.Workspace, Agent: x.outcome.Agent})
+	return x.tenure.Progress(x.live.N, run.Outcome{Phases: x.outcome.Phases, Workspace: x.outcome.Workspace, Agent: x.outcome.Agent, Repairs: x.outcome.Repairs})
 }
 
 // checkpoint tells an Automation's own processes how far it has come.
@@ -178,5 +187,8 @@ func (x *execution) intact(ctx context.Context) bool {
 }
 
 func phaseDigest(p spec.Phase) string {
+	if p.Fix != nil {
+		p.Run = p.Fix.Verify
+	}
 	return job.Digest(fmt.Sprintf("%q %q", p.Run.Script+p.Prompt, p.Run.Argv))
 }

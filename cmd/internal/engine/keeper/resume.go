@@ -29,7 +29,14 @@ func Resumable(l *ledger.Ledger, j *spec.Job, r job.Record, n int) (run.Outcome,
 			return run.Outcome{}, fmt.Errorf("phase %d has been edited since run %s completed it, so that run cannot be resumed", i+1, id)
 		}
 	}
-	return run.Outcome{Phases: done, Workspace: from.Workspace}, nil
+	start := run.Outcome{Phases: done, Workspace: from.Workspace}
+	for _, repair := range from.Repairs {
+		if repair.Phase >= len(done) && repair.Result != "" && !repair.Result.Good() { // it gave up, and a person says to go on
+			repair = run.Repair{Phase: repair.Phase, Base: repair.Base}
+		}
+		start.Repairs = append(start.Repairs, repair)
+	}
+	return start, nil
 }
 
 func (x *execution) resume(r job.Record) (err error) {

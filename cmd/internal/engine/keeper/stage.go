@@ -22,13 +22,15 @@ type Agents interface {
 	Attend(*Stage) (Worker, error)
 }
 
-// A Worker attends one run of a job that has prompts.
+// A Worker attends one run of a job that has prompts or fixes.
 type Worker interface {
 	// Proceed returns when the next phase may start, or an error if a person cancelled the run.
 	Proceed(context.Context) error
 	// Prompt carries out a phase. prove checks its proofs, and returns what is missing.
 	// The message is empty on success.
 	Prompt(ctx context.Context, phase int, prove func() string) (stop run.Stop, message string)
+	// Fix carries out a phase that is a fix, going on from its record.
+	Fix(ctx context.Context, record run.Repair) (stop run.Stop, message string)
 	Close()
 }
 
@@ -44,21 +46,22 @@ type Stage struct {
 	Roots  []string // where the job may write
 	Masker *mask.Masker
 
-	x *execution
+	x  *execution
+	sh *shell
 }
 
 // Env returns the environment of the run's commands.
-func (s *Stage) Env() []string { return slices.Clone(s.x.sh.base.Env) }
+func (s *Stage) Env() []string { return slices.Clone(s.sh.base.Env) }
 
 // Setenv adds to that environment. It is for use in Attend.
-func (s *Stage) Setenv(name, value string) { s.x.sh.setenv(name, value) }
+func (s *Stage) Setenv(name, value string) { s.sh.setenv(name, value) }
 
 // Exec runs one of the run's processes, confined and logged like any other, but
 // able to write in writable too, and if the job only plans, nowhere else. c's own
 // writers get all of its output, unmasked.
 func (s *Stage) Exec(ctx context.Context, c proc.Command, writable []string, unlogged func(line []byte) bool) (proc.Result, error) {
-	sh := *s.x.sh
-	if s.Order.Job.Agent.Plan {
+	sh := *s.sh
+	if a := s.Order.Job.Agent; a != nil && a.Plan {
 		sh.roots = []string{sh.temp}
 	}
 	sh.roots, sh.waiting = slices.Concat(sh.roots, writable), nil
@@ -70,7 +73,9 @@ func (s *Stage) Exec(ctx context.Context, c proc.Command, writable []string, unl
 		own.Dir, own.Env, own.Stdin, own.Timeout = c.Dir, c.Env, c.Stdin, c.Timeout
 		own.Stdout, own.Stderr = tee(own.Stdout, c.Stdout), tee(own.Stderr, c.Stderr)
 	})
-	s.x.sh.survivors = sh.survivors
+	if len(e.Survivors) > 0 {
+		s.x.haunted.Store(true)
+	}
 	return e.Result, e.notBegun
 }
 
@@ -82,7 +87,7 @@ func tee(first, second io.Writer) io.Writer {
 }
 
 // Say puts a line in the run's log, for what no process printed.
-func (s *Stage) Say(text string) { _, _ = io.WriteString(s.x.sh.stdout, s.Masker.String(text)+"\n") }
+func (s *Stage) Say(text string) { _, _ = io.WriteString(s.sh.stdout, s.Masker.String(text)+"\n") }
 
 // Record makes the work so far durable, and rewrites the checkpoint. It is safe
 // to call from any goroutine.
@@ -94,9 +99,9 @@ func (s *Stage) Record(a run.Agent) error {
 	return s.x.progress()
 }
 
-// attend gives a job that has prompts its worker.
+// attend gives a job that needs one its worker.
 func (x *execution) attend(record job.Record) (err error) {
-	if x.order.Job.Agent == nil {
+	if !job.Attended(x.order.Job) {
 		return nil
 	}
 	if x.outcome.Agent == nil {
@@ -104,7 +109,7 @@ func (x *execution) attend(record job.Record) (err error) {
 	}
 	stage := &Stage{
 		Ledger: x.ledger, Order: x.order, Live: x.live, Before: record, Agent: *x.outcome.Agent,
-		Dir: x.sh.base.Dir, Temp: x.sh.temp, Roots: x.sh.roots, Masker: x.sh.masker, x: x,
+		Dir: x.sh.base.Dir, Temp: x.sh.temp, Roots: x.sh.roots, Masker: x.sh.masker, x: x, sh: x.sh,
 	}
 	x.sh.waiting = x.unlocked
 	x.worker, err = x.agents.Attend(stage)

@@ -54,7 +54,7 @@ func (t *Tenure) room(r *job.Record) int64 {
 	for _, past := range r.Recent {
 		shares += min(1, len(past.Evidence())) + 2*len(past.Agent.All())
 	}
-	if t.Job.Agent != nil {
+	if job.Attended(t.Job) {
 		shares += 4 * len(t.Job.Agent.Routes) * len(t.Job.Phases)
 	}
 	return int64(base + shares*share)

@@ -29,6 +29,11 @@ func (l *Ledger) WorkspacePath(name string, n int) string {
 	return l.path("workspaces", name, strconv.Itoa(n))
 }
 
+// TrackPath returns where one track of a job's fix has its worktree, while it works.
+func (l *Ledger) TrackPath(name, track string) string {
+	return l.path("workspaces", name, "track-"+track)
+}
+
 // WitnessPath returns the file that a run's processes keep locked while they live.
 func (l *Ledger) WitnessPath(name string) string { return l.path("witness", name) }
 

@@ -41,6 +41,8 @@ func start(c Command, r *reaper) (*child, error) {
 	ch.tree = &tree{markers: []string{ch.marker}}
 	if r != nil {
 		spawn = r.spawn
+	}
+	if r != nil && !c.Alongside {
 		r.claim(ch.tree)
 	}
 	catchIgnoredSignals()

@@ -20,6 +20,9 @@ type Command struct {
 	Dir   string   // empty for this process's folder
 	Env   []string // nil for this process's; of two values for a name, the last wins
 	Stdin string
+	// Input, unless nil, takes the place of Stdin, for a conversation. It is read
+	// until it ends, which may be after Run returns.
+	Input io.Reader
 
 	// Stdout and Stderr may be nil, and may be called at the same time. They are
 	// never called after Run returns, and their errors are theirs to report.
@@ -28,6 +31,11 @@ type Command struct {
 	Timeout time.Duration // 0 for none
 	Marker  string        // how WALLE_MARKER starts, for EndLeftovers; random if empty
 	Inherit []*os.File    // passed as descriptors 20 and up
+
+	// Alongside lets it run while others do in a process that adopts orphans. Its
+	// tree is then known only by marker and session, so the caller should end
+	// with EndChildren.
+	Alongside bool
 
 	// KeepChildren says whether what is left lives on, once the first process
 	// has exited by itself. Nil means never.
@@ -75,7 +83,7 @@ func (r *Result) setStatus(status syscall.WaitStatus) {
 // whole tree gets TERM, and KILL 5 s later. An error means that nothing started.
 func Run(ctx context.Context, c Command) (Result, error) {
 	r := adopter.Load()
-	if r != nil {
+	if r != nil && !c.Alongside {
 		select {
 		case r.turn <- struct{}{}:
 			defer func() { <-r.turn }()

@@ -123,6 +123,7 @@ func (l *list) task(j *spec.Job) {
 		l.add(prefix+"only when", command(p.When))
 		l.add(prefix+"run", command(p.Run))
 		l.add(prefix+"prompt", p.Prompt)
+		l.fix(prefix+"fix.", p.Fix)
 		for k, evidence := range p.Proof {
 			l.add(fmt.Sprintf("%sproof %d", prefix, k+1), Proof(evidence))
 		}

@@ -36,10 +36,20 @@ func prompted() *spec.Job {
 	return j
 }
 
+func fixing() *spec.Job {
+	j := scheduled()
+	script, list := spec.Command{Script: "./check"}, spec.Command{Argv: []string{"check"}}
+	fix := func(c spec.Command) *spec.Fix {
+		return &spec.Fix{Check: spec.Check{Verify: c}, Hook: c, Setup: c, Tracks: []spec.Track{{Name: "api", Check: spec.Check{Verify: c}}}}
+	}
+	j.Phases = []spec.Phase{{Fix: fix(script)}, {Fix: fix(list)}}
+	return j
+}
+
 // A key that is added to recipes fails this test until it is a term or is exempt.
 func TestEveryFieldOfAJobIsATerm(t *testing.T) {
 	noticed := map[string]bool{}
-	for _, sample := range append(samples(), prompted) {
+	for _, sample := range append(samples(), prompted, fixing) {
 		j := sample()
 		accepted := Accept(terms(j), time.Time{})
 		eachField(reflect.ValueOf(j).Elem(), "", func(path string, v reflect.Value) {

@@ -34,3 +34,15 @@ func Crossed(b spec.Budget, u run.Usage) (run.Stop, string) {
 	}
 	return "", ""
 }
+
+// Share returns one of n equal parts of what is left of a budget.
+func Share(b spec.Budget, used run.Usage, n int) spec.Budget {
+	used = used.Plus(run.Usage{Tokens: new(int64(0)), CostUSD: new(0.0), Actions: new(0), Turns: new(0)})
+	b.MaxModelTokens = (b.MaxModelTokens - *used.Tokens) / int64(n)
+	b.MaxCostUSD = (MaxCost(b) - *used.CostUSD) / float64(n)
+	b.MaxActions = (b.MaxActions - *used.Actions) / n
+	if b.MaxTurns > 0 {
+		b.MaxTurns = max(1, (b.MaxTurns-*used.Turns)/n) // zero would be no ceiling
+	}
+	return b
+}

@@ -220,7 +220,7 @@ func (r *Record) oweAgain(done run.Run, u Rules) {
 		again.Reason = run.Reclaim
 		again.Reclaims++
 		again.From = done.From // it may have been lost before it recorded what it took over
-		if len(done.Completed()) > 0 || len(done.Agent.All()) > 0 {
+		if len(done.Completed()) > 0 || len(done.Agent.All()) > 0 || len(done.Repairs) > 0 {
 			again.From = done.N
 		}
 	case !scheduled:

@@ -61,6 +61,7 @@ func (c Class) OfRoute() bool { return c != "" && c != TaskFailed && c != Worker
 // An Attempt is one launch of a model on one phase.
 type Attempt struct {
 	Phase        int       `json:"phase"` // from 0
+	Track        string    `json:"track,omitempty"`
 	Route        string    `json:"route"`
 	StartedAt    time.Time `json:"started_at"`
 	Ended        bool      `json:"ended,omitempty"`

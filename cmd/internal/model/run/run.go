@@ -105,7 +105,9 @@ type Outcome struct {
 	Error     string  `json:"error,omitempty"`  // empty only on success
 	Phases    []Phase `json:"phases,omitempty"`
 	Workspace string  `json:"workspace,omitempty"` // set when walle made one
-	Agent     *Agent  `json:"agent,omitempty"`     // set for a job that has prompts
+	Agent     *Agent  `json:"agent,omitempty"`     // set for a job that has prompts or fixes
+
+	Repairs []Repair `json:"repairs,omitempty"`
 }
 
 // A Phase is the record of one step that was reached. Only the last can be unfinished.

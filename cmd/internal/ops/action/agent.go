@@ -20,7 +20,11 @@ import (
 
 // Spawn makes a one-off task a job of the site, ready to Run.
 func Spawn(s *site.Site, t worker.Task) (*spec.Job, error) {
-	spawn := t.Spawn()
+	return enlist(s, t.Spawn())
+}
+
+// enlist keeps a one-off job's recipe in the state, where ticks find it.
+func enlist(s *site.Site, spawn ledger.Spawn) (*spec.Job, error) {
 	j, err := spawn.Job(s.Set)
 	if err != nil {
 		return nil, site.Usagef("%w", err)
@@ -31,10 +35,10 @@ func Spawn(s *site.Site, t worker.Task) (*spec.Job, error) {
 	if s.Set, err = spec.Load(s.Set.Dir, s.LastSettings()); err != nil {
 		return nil, err
 	}
-	if err := worker.Free(s.Ledger, s.Set, t.Name); err != nil {
+	if err := worker.Free(s.Ledger, s.Set, j.Name); err != nil {
 		return nil, site.Usagef("%w", err)
 	}
-	if err := s.PutSpawn(t.Name, spawn); err != nil {
+	if err := s.PutSpawn(j.Name, spawn); err != nil {
 		return nil, err
 	}
 	s.AddSpawns(s.Set, func(string) bool { return true })

@@ -43,6 +43,7 @@ type Run struct {
 	Attempts    []Attempt  `json:"attempts"`
 	Answer      *string    `json:"answer"`  // the model's last words
 	Changes     []string   `json:"changes"` // to its workspace, for a run with prompts
+	Repairs     []Repair   `json:"repairs"`
 	Usage       Usage      `json:"usage"`
 	Review      *Review    `json:"review"`
 	Summary     Summary    `json:"summary"`
@@ -153,7 +154,7 @@ func RunOf(l *ledger.Ledger, r run.Run) Run {
 		StopReason: Maybe(r.Stop), ExitCode: r.ExitCode, Error: Maybe(r.Error), StartedAt: Time{r.StartedAt},
 		FinishedAt: Time{r.FinishedAt}, KeeperPID: r.Keeper.PID, Workspace: Maybe(r.Workspace),
 		Phases: []Phase{}, ModelsTried: r.Agent.Tried(), Attempts: attemptsOf(r.Agent), Usage: Usage(r.Agent.Usage()),
-		Answer: Maybe(Or(r.Agent).Answer), Changes: List(Or(r.Agent).Changes),
+		Answer: Maybe(Or(r.Agent).Answer), Changes: List(Or(r.Agent).Changes), Repairs: repairsOf(r),
 	}
 	if r.Trigger != nil {
 		v.Event = &r.Trigger.ID

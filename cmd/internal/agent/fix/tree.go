@@ -1,0 +1,196 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/output"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/model/job"
+)
+
+// A tree is a git working tree. It goes by the files alone, so nothing that a fixer
+// does to the index or to HEAD can hide a change.
+type tree struct {
+	top  string
+	env  []string
+	exec func(context.Context, proc.Command) (proc.Result, error)
+
+	byproducts []string // what the check leaves behind, which is no part of a fix
+}
+
+// git returns what git printed, even if it failed.
+func (t *tree) git(ctx context.Context, args ...string) (string, error) {
+	var stdout strings.Builder
+	var stderr output.Tail
+	result, err := t.exec(ctx, proc.Command{Dir: t.top, Env: t.env, Stdout: &stdout, Stderr: &stderr, Argv: slices.Concat([]string{
+		"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "user.name=walle", "-c", "user.email=walle@localhost",
+	}, args)})
+	if err == nil && !result.OK() {
+		err = fmt.Errorf("git %s: %s: %s", args[0], result, stderr.String())
+	}
+	return stdout.String(), err
+}
+
+func (t *tree) line(ctx context.Context, args ...string) (string, error) {
+	out, err := t.git(ctx, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// list is for git's -z output.
+func (t *tree) list(ctx context.Context, args ...string) ([]string, error) {
+	out, err := t.git(ctx, args...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+func (t *tree) each(ctx context.Context, commands ...[]string) error {
+	for _, args := range commands {
+		if _, err := t.git(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// snapshot commits the files as they are, or returns parent if they are as it has them.
+func (t *tree) snapshot(ctx context.Context, parent, message string) (string, error) {
+	add := []string{"add", "--all", "--", "."}
+	for _, path := range t.byproducts {
+		add = append(add, ":(exclude,literal)"+path)
+	}
+	if err := t.each(ctx, []string{"read-tree", parent}, add); err != nil {
+		return "", err
+	}
+	now, err := t.line(ctx, "write-tree")
+	if err != nil {
+		return "", err
+	}
+	if before, err := t.states(ctx, parent); err != nil || before[0] == now {
+		commit, parseErr := t.line(ctx, "rev-parse", parent)
+		return commit, errors.Join(err, parseErr)
+	}
+	return t.line(ctx, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, now)
+}
+
+// states returns the content of commits, as ids.
+func (t *tree) states(ctx context.Context, commits ...string) ([]string, error) {
+	args := []string{"rev-parse"}
+	for _, commit := range commits {
+		args = append(args, commit+"^{tree}")
+	}
+	out, err := t.git(ctx, args...)
+	return strings.Fields(out), err
+}
+
+// restore makes the files those of a commit. It leaves alone the ignored ones, which
+// hold dependencies and caches, and the times of those that are right already.
+func (t *tree) restore(ctx context.Context, commit string) error {
+	return t.each(ctx,
+		[]string{"read-tree", commit},
+		[]string{"update-index", "-q", "--refresh"},
+		[]string{"read-tree", "--reset", "-u", commit},
+		[]string{"clean", "-ffdq"},
+		[]string{"update-ref", "--no-deref", "HEAD", commit})
+}
+
+// tidy restores a commit after a check, and remembers what the check had left.
+func (t *tree) tidy(ctx context.Context, commit string) error {
+	left, err := t.list(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
+	if err != nil {
+		return err
+	}
+	t.byproducts = slices.Compact(slices.Sorted(slices.Values(append(t.byproducts, left...))))
+	return t.restore(ctx, commit)
+}
+
+func (t *tree) edits(ctx context.Context, from, to string) (edits []edit, err error) {
+	rows, err := t.list(ctx, "diff-tree", "-r", "-z", "--numstat", "--no-renames", from, to)
+	for _, row := range rows {
+		if fields := strings.SplitN(row, "\t", 3); len(fields) == 3 {
+			added, _ := strconv.Atoi(fields[0]) // a binary file has no lines
+			removed, _ := strconv.Atoi(fields[1])
+			edits = append(edits, edit{fields[2], added + removed})
+		}
+	}
+	return edits, err
+}
+
+// patch returns a diff that git can apply.
+func (t *tree) patch(ctx context.Context, from, to string) (string, error) {
+	return t.git(ctx, "diff-tree", "-p", "--binary", "--no-renames", from, to)
+}
+
+// gist is the same for two patches that add and remove the same lines of the same files.
+func gist(patch string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(patch) {
+		if line[0] != ' ' && line[0] != '@' && !strings.HasPrefix(line, "index ") {
+			kept.WriteString(line)
+		}
+	}
+	return job.Digest(kept.String())
+}
+
+// merge commits the merge of two commits, with markers where they conflict.
+func (t *tree) merge(ctx context.Context, ours, theirs, message string) (string, error) {
+	fields, err := t.list(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	if len(fields) == 0 { // a conflict is an error too, but comes with a tree
+		return "", fmt.Errorf("%w; tracks need git 2.38 or later", err)
+	}
+	return t.line(ctx, "commit-tree", "--no-gpg-sign", "-p", ours, "-p", theirs, "-m", message, fields[0])
+}
+
+// branch points a new branch at a commit, and returns its name. It moves none that exists.
+func (t *tree) branch(ctx context.Context, wanted, commit string) (string, error) {
+	for name, n := wanted, 2; ; name, n = fmt.Sprint(wanted, "-", n), n+1 {
+		switch at, _ := t.line(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+name); at {
+		case commit:
+			return name, nil
+		case "":
+			return name, t.each(ctx, []string{"update-ref", "refs/heads/" + name, commit, ""})
+		}
+	}
+}
+
+// A Checkout is a person's working tree, as a fix would start from it.
+type Checkout struct {
+	Top    string
+	Dir    string // within Top
+	Commit string // HEAD, or a commit on it that holds the work which is not committed
+}
+
+// Capture reads the checkout around dir, and leaves its files, index and branches alone.
+func Capture(ctx context.Context, dir string) (c Checkout, err error) {
+	temp, err := os.MkdirTemp("", "walle-fix-")
+	if err != nil {
+		return c, err
+	}
+	defer os.RemoveAll(temp)
+	t := &tree{top: dir, exec: proc.Run, env: append(workspace.GitEnv(os.Environ()), "GIT_INDEX_FILE="+filepath.Join(temp, "index"))}
+	if c.Top, err = t.line(ctx, "rev-parse", "--show-toplevel"); err != nil {
+		return c, fmt.Errorf("%s is not in a git checkout: %w\n  hint: run `walle fix` in the repository whose check fails", dir, err)
+	}
+	if _, err = t.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
+		return c, fmt.Errorf("%s has no commit yet\n  hint: make a first commit", c.Top)
+	}
+	if c.Dir, err = t.line(ctx, "rev-parse", "--show-prefix"); err != nil {
+		return c, err
+	}
+	// With HEAD's date, the same files make the same commit, and a repair of them is known again.
+	date, err := t.line(ctx, "show", "--no-patch", "--no-show-signature", "--format=%cI", "HEAD")
+	if err != nil {
+		return c, err
+	}
+	t.top, t.env = c.Top, append(t.env, "GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date)
+	c.Commit, err = t.snapshot(ctx, "HEAD", uncommitted)
+	return c, err
+}
+
+const uncommitted = "Keep the work that was not yet committed"

@@ -1,0 +1,177 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/walle/walle/cmd/internal/agent/evidence"
+	"github.com/walle/walle/cmd/internal/engine/output"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
+)
+
+const (
+	fullLog  = "full-log.txt"
+	maxJUnit = 8 << 20
+	maxError = 1000 // characters, in the record
+	maxNamed = 20   // tests, in the record
+)
+
+// A failure is a check that did not pass. It has no Category if it gave no evidence.
+type failure struct {
+	evidence.Failure
+	check    spec.Check
+	exitCode int
+	output   string
+}
+
+func (f failure) record(commit string) run.Failure {
+	r := run.Failure{
+		Commit: commit, Category: string(f.Category), Fingerprint: f.Fingerprint(),
+		Error: words.Cut(f.Error, maxError), Tests: f.Tests[:min(len(f.Tests), maxNamed)],
+	}
+	for _, p := range f.Places {
+		r.Places = append(r.Places, p.String())
+	}
+	return r
+}
+
+// verify returns how the track's head fails, or else gives the track its result.
+// before is the failure that the last fix was for, if any.
+func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
+	if f, err := t.conflict(ctx); f != nil || err != nil {
+		return f, err
+	}
+	if f, err := t.narrowly(ctx, before); f != nil || err != nil || t.Result != "" {
+		return f, err
+	}
+	for _, check := range t.checks {
+		f, err := t.twice(ctx, check, check.Verify)
+		if err != nil || t.Result != "" {
+			return nil, err
+		}
+		if last := t.repair.recall(check, f); f != nil {
+			return f, t.categorize(ctx, f, last)
+		}
+	}
+	if t.Result = run.Passed; t.Head != t.Start {
+		t.Result = run.Fixed
+		t.confirm()
+	}
+	t.say("the check passes")
+	return nil, nil
+}
+
+// narrowly runs just the test that failed before, where its runner allows that.
+func (t *track) narrowly(ctx context.Context, before *failure) (*failure, error) {
+	if before == nil {
+		return nil, nil
+	}
+	command, ok := evidence.Narrow(before.check.Verify.String(), before.Failure)
+	if !ok {
+		return nil, nil
+	}
+	t.say("first: %s", command)
+	f, err := t.twice(ctx, before.check, spec.Command{Script: command})
+	if f == nil || f.Category == "" { // the whole check has the last word
+		return nil, err
+	}
+	if first(f.Failure) == first(before.Failure) {
+		f.Failure = before.Failure
+		return f, nil
+	}
+	return f, t.categorize(ctx, f, verification{})
+}
+
+// first identifies a failure's first error, whatever other tests ran with it.
+func first(f evidence.Failure) string {
+	return evidence.Failure{Tool: f.Tool, Error: f.Error, Tests: f.Tests[:min(1, len(f.Tests))]}.Fingerprint()
+}
+
+// categorize adds to a failure's category what only history can show.
+func (t *track) categorize(ctx context.Context, f *failure, last verification) error {
+	if f.Category == "" || f.Category == evidence.EnvironmentError {
+		return nil
+	}
+	if t.Name != run.Merge {
+		if regressed(f.Failure, last, t.Failures) {
+			f.Category = evidence.Regression
+		}
+		return nil
+	}
+	old, err := t.predatesMerge(ctx, *f)
+	if !old {
+		f.Category = evidence.IntegrationError
+	}
+	return err
+}
+
+// twice gives a command that fails a plain rerun. If that passes, the track is flaky.
+func (t *track) twice(ctx context.Context, check spec.Check, command spec.Command) (*failure, error) {
+	log := filepath.Join(t.folder(len(t.Fixes)+1), fullLog)
+	f, err := t.once(ctx, check, command, t.Head, log)
+	if f == nil {
+		return nil, err
+	}
+	t.say("it failed; running it again, in case it is flaky")
+	again, err := t.once(ctx, check, command, t.Head, log)
+	if again == nil && err == nil {
+		t.Failures = append(t.Failures, f.record(t.Head))
+		t.Result, t.Detail = run.Flaky, "the check failed, and then passed with nothing changed"
+		t.say("flaky: %s", t.Detail)
+	}
+	return again, err
+}
+
+// once runs a command on the commit that is checked out, and leaves that as it was.
+// If it fails, its output is kept at path.
+func (t *track) once(ctx context.Context, check spec.Check, command spec.Command, commit, path string) (*failure, error) {
+	report := filepath.Join(t.dir(), check.JUnit)
+	if check.JUnit != "" {
+		_ = os.Remove(report) // one that git ignores would be the last check's
+	}
+	_ = os.Remove(path + ".new")
+	log := output.NewLog(path + ".new")
+	capture := output.NewCapture(t.repair.Masker, log, log)
+	result, err := t.exec(ctx, command, proc.Command{Stdout: capture.Stdout(), Stderr: capture.Stderr()})
+	said := capture.Close()
+	if err = errors.Join(err, log.Close()); err != nil || result.OK() {
+		_ = os.Remove(path + ".new")
+		_ = os.Remove(filepath.Dir(path)) // unless it holds a failure's log
+		return nil, cmp.Or(err, t.tree.tidy(ctx, commit))
+	}
+	text, _ := os.ReadFile(path + ".new") // there is none if it printed nothing
+	_ = os.Rename(path+".new", path)
+	files, err := t.tree.list(ctx, "-C", t.dir(), "ls-files", "-z")
+	in := evidence.Check{Output: string(text), ExitCode: result.ExitCode, Dir: t.dir(), Files: files}
+	if check.JUnit != "" {
+		in.JUnit = []byte(t.repair.Masker.String(readUntrusted(report, maxJUnit)))
+	}
+	found, concrete := evidence.Extract(in)
+	if !concrete {
+		found = evidence.Failure{Error: strings.TrimSuffix(result.String()+": "+said, ": ")}
+	}
+	if err = cmp.Or(err, t.tree.tidy(ctx, commit)); err != nil {
+		return nil, err
+	}
+	return &failure{found, check, result.ExitCode, in.Output}, nil
+}
+
+// readUntrusted reads a file that a job wrote, which may be a link or a FIFO instead.
+func readUntrusted(path string, limit int64) string {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	text, _ := io.ReadAll(io.NewSectionReader(f, 0, limit))
+	return string(text)
+}
