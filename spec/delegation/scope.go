@@ -14,6 +14,7 @@ import (
 
 	"github.com/walle/walle/spec/internal/host"
 	"github.com/walle/walle/spec/internal/tool"
+	"github.com/walle/walle/spec/toolrule"
 )
 
 // ErrWider means that a scope holds authority that its parent may not.
@@ -70,9 +71,9 @@ func bounded[T int64 | float64](unit string, asked, held T) error {
 }
 
 func toolWithin(child, parent string) bool {
-	inner, valid := tool.Parse(child)
-	outer, validParent := tool.Parse(parent)
-	return valid && validParent && inner.Within(outer)
+	inner, err := toolrule.Parse(child)
+	outer, parentErr := toolrule.Parse(parent)
+	return err == nil && parentErr == nil && tool.Within(inner, outer)
 }
 
 func pathWithin(child, parent string) bool {

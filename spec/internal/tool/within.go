@@ -1,3 +1,4 @@
+// Package tool compares tool rules. It must not judge an actual call.
 package tool
 
 import (
@@ -6,28 +7,29 @@ import (
 	"strings"
 
 	"github.com/walle/walle/spec/internal/host"
+	"github.com/walle/walle/spec/toolrule"
 )
 
 // Within reports whether parent certainly allows every call that r does. In
 // doubt, it says no.
-func (r Rule) Within(parent Rule) bool {
+func Within(r, parent toolrule.Rule) bool {
 	switch {
 	case r == parent:
 		return true
-	case parent.Specifier == "" && (r.Name == "Write" && parent.Name == "Edit" || (r.Name == "Glob" || r.Name == "Grep") && parent.Name == "Read"):
+	case parent.Pattern == "" && (r.Tool == "Write" && parent.Tool == "Edit" || (r.Tool == "Glob" || r.Tool == "Grep") && parent.Tool == "Read"):
 		return true
-	case r.Name != parent.Name:
-		return parent.Specifier == "" && servedBy(r.Name, parent.Name)
-	case parent.Specifier == "":
+	case r.Tool != parent.Tool:
+		return parent.Pattern == "" && servedBy(r.Tool, parent.Tool)
+	case parent.Pattern == "":
 		return true
 	}
-	switch r.Name {
+	switch r.Tool {
 	case "Bash":
-		return commandWithin(r.Specifier, parent.Specifier)
+		return commandWithin(r.Pattern, parent.Pattern)
 	case "Read", "Edit":
-		return pathWithin(r.Specifier, parent.Specifier)
+		return pathWithin(r.Pattern, parent.Pattern)
 	case "WebFetch":
-		return domainWithin(r.Specifier, parent.Specifier)
+		return domainWithin(r.Pattern, parent.Pattern)
 	}
 	return false
 }
@@ -44,24 +46,12 @@ func servedBy(name, parent string) bool {
 
 // commandWithin understands a parent whose only star is at its end.
 func commandWithin(child, parent string) bool {
-	if parent == "*" {
-		return true
-	}
-	child, parent = spaced(child), spaced(parent)
 	prefix, open := strings.CutSuffix(parent, "*")
 	if child == "" || !open || strings.Contains(prefix, "*") || needsOwnRule(child) {
 		return false
 	}
 	// "go *" also allows a bare "go".
 	return strings.HasPrefix(child, prefix) || child+" " == prefix
-}
-
-// spaced respells a final ":*" as " *", which means the same.
-func spaced(pattern string) string {
-	if prefix, ok := strings.CutSuffix(pattern, ":*"); ok {
-		return prefix + " *"
-	}
-	return pattern
 }
 
 // needsOwnRule reports whether a command may do more than its first words say,

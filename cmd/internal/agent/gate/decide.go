@@ -1,39 +1,129 @@
 package gate
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/agent/gate/blocklist"
+	"github.com/walle/walle/cmd/internal/agent/gate/shell"
 	"github.com/walle/walle/cmd/internal/agent/hook"
+	"github.com/walle/walle/cmd/internal/model/words"
 )
 
-// Decide judges a call.
+// Decide judges a call. Earlier is what was just decided on this very prompt, if
+// anything was, and verify is nil if there is no verifier.
 func Decide(p Policy, c hook.Call, earlier *Decision, verify Verifier) Decision {
-	switch {
-	case earlier != nil:
-		return Decision{earlier.Decision, StageDedup, earlier.Rule, earlier.Risk, earlier.Reason}
-	case c.Tool == "Bash" && strings.Contains(c.Input, "rm -rf"):
-		return Decision{Escalate, StageBlocklist, "recursive-remove", High, "`" + c.Input + "` removes a tree of files by force."}
-	case p.Deny != nil && hook.Allowed(p.Deny, c), p.Ask != nil && hook.Allowed(p.Ask, c):
-		return Decision{Escalate, StageRules, "", Medium, "A rule asks for a person."}
-	case p.Allow != nil && hook.Allowed(p.Allow, c), slices.Contains(p.Learned, c.Tool+"("+c.Input+")"):
-		return Decision{Approve, StageRules, "", Medium, "A rule allows it."}
-	case p.Escalate:
-		return Decision{Escalate, StageDefault, "", Medium, "No rule allows it."}
-	case verify != nil:
-		if veto, err := verify(c, Medium); err != nil || veto != "" {
-			return Decision{Escalate, StageVerifier, "", Medium, "The verifier did not agree: " + veto}
-		}
+	call := hook.Parse(c)
+	if d, ok := unreadable(call); ok {
+		return d
 	}
-	return Decision{Approve, StageDefault, "", Medium, "Nothing objects to it."}
+	if earlier != nil {
+		d := *earlier
+		d.Stage = StageDedup
+		return d
+	}
+	if d, ok := p.forbids(call); ok {
+		return d
+	}
+	if d, ok := p.rules(call); ok {
+		return d
+	}
+	risk, all := riskOf(call), subject(call, call.Input)
+	switch {
+	case p.Escalate && !call.Bookkeeping():
+		return Decision{Escalate, StageDefault, "", risk, "No rule allows " + all + ", and the default is to escalate."}
+	case verify == nil || risk == Low:
+		return Decision{Approve, StageDefault, "", risk, "Neither the blocklist nor a rule stops " + all + "."}
+	}
+	switch veto, err := verify(c, risk); {
+	case err != nil:
+		return Decision{Escalate, StageVerifier, "", risk, "The verifier could not judge " + all + ": " + clause(err.Error())}
+	case veto != "":
+		return Decision{Escalate, StageVerifier, "", risk, "The verifier objects to " + all + ": " + clause(veto)}
+	}
+	return Decision{Approve, StageVerifier, "", risk, "The verifier has no objection to " + all + "."}
+}
+
+func unreadable(call hook.Parsed) (Decision, bool) {
+	d := Decision{Decision: Escalate, Stage: StageParse, Risk: High}
+	switch doubt := call.Script.Doubt; {
+	case call.Err != nil:
+		d.Reason = "The call cannot be parsed: " + clause(call.Err.Error())
+	case doubt != nil:
+		d.Reason = subject(call, doubt.Source) + " " + clause(doubt.Why)
+	}
+	return d, d.Reason != ""
+}
+
+// forbids is the part of the policy that nothing allowed or learned can override.
+func (p Policy) forbids(call hook.Parsed) (Decision, bool) {
+	if c, e := blocklist.Match(call.Script.Commands, call.Root, p.Unblock); c != nil {
+		return Decision{Escalate, StageBlocklist, e.ID, High, subject(call, c.Source) + " " + e.Description + "."}, true
+	}
+	if rule, part, ok := call.CaughtBy(p.Block); ok {
+		return Decision{Escalate, StageBlocklist, rule, High, matches(call, part, "the blocklist's rule", rule)}, true
+	}
+	if rule, part, ok := call.CaughtBy(p.Deny); ok {
+		return Decision{Escalate, StageRules, rule, riskOf(call), matches(call, part, "the deny rule", rule)}, true
+	}
+	return Decision{}, false
+}
+
+func (p Policy) rules(call hook.Parsed) (Decision, bool) {
+	if rule, ok := exact(call); ok && slices.Contains(p.Learned, rule) {
+		return Decision{Approve, StageRules, rule, riskOf(call), "A person has approved " + subject(call, call.Input) + " before."}, true
+	}
+	if rule, part, ok := call.CaughtBy(p.Ask); ok {
+		return Decision{Escalate, StageRules, rule, riskOf(call), matches(call, part, "the ask rule", rule)}, true
+	}
+	if rule, ok := call.AllowedBy(p.Allow); ok && rule != "" {
+		reason := "The allow rules cover all of " + subject(call, call.Input) + "."
+		return Decision{Approve, StageRules, rule, riskOf(call), reason}, true
+	}
+	return Decision{}, false
+}
+
+func riskOf(call hook.Parsed) Risk {
+	switch {
+	case slices.ContainsFunc(call.Script.Commands, func(c *shell.Command) bool { return c.Elevated || c.Remote }):
+		return High
+	case call.OnlyReads():
+		return Low
+	}
+	return Medium
 }
 
 // Blocklist returns the built-in entries.
 func Blocklist() []Entry {
-	return []Entry{{"recursive-remove", "removes a tree of files by force", "rm -rf build"}}
+	var entries []Entry
+	for _, e := range blocklist.Entries() {
+		entries = append(entries, Entry{e.ID, e.Description, e.Example})
+	}
+	return entries
 }
 
-// Learnable returns the rule that approves exactly this call.
-func Learnable(p Policy, c hook.Call) (rule string, ok bool) {
-	return "Bash(" + c.Input + ")", c.Tool == "Bash" && !strings.Contains(c.Input, "*") && Decide(p, c, nil, nil).Stage != StageBlocklist
+// maxQuote keeps a reason to what fits in an alert, in characters.
+const maxQuote = 200
+
+// subject names a part of a call, on one line that is safe to print.
+func subject(call hook.Parsed, part string) string {
+	quoted := "`" + words.Visible(words.Line(part, maxQuote)) + "`"
+	switch {
+	case call.Tool == "Bash":
+		return quoted
+	case part == "":
+		return words.Visible(words.Line(call.Tool, maxQuote))
+	}
+	return words.Visible(words.Line(call.Tool, maxQuote)) + " of " + quoted
+}
+
+func matches(call hook.Parsed, part, kind, rule string) string {
+	return fmt.Sprintf("%s matches %s %s", subject(call, part), kind, clause(rule))
+}
+
+// clause ends a sentence with words from elsewhere.
+func clause(text string) string {
+	return cmp.Or(strings.TrimSuffix(words.Visible(words.Line(text, maxQuote)), "."), "no reason was given") + "."
 }

@@ -60,3 +60,12 @@ func onlyReads(args []string, plain bool) bool {
 	}
 	return false
 }
+
+// harmlessCommands are rules for what changes nothing, and yet is more than the Read tool does.
+func harmlessCommands() []string {
+	return []string{
+		"Bash(which *)", "Bash(type *)", "Bash(whoami)", "Bash(id *)", "Bash(uname *)", "Bash(date)", "Bash(date +*)", "Bash(ps *)",
+		"Bash(df *)", "Bash(du *)", "Bash(jq *)", "Bash(cut *)", "Bash(tr *)", "Bash(sort)", "Bash(uniq)", "Bash(uniq -c)",
+		"Bash(basename *)", "Bash(dirname *)", "Bash(realpath *)", "Bash(sleep *)", "Bash(git branch)", "Bash(git blame *)",
+	}
+}

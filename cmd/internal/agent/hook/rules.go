@@ -2,148 +2,156 @@ package hook
 
 import (
 	"cmp"
-	"net/url"
-	"os"
+	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/agent/gate/shell"
+	"github.com/walle/walle/spec/toolrule"
 )
 
-// A rule is Tool or Tool(pattern).
+// A rule keeps its text, to be quoted as the user wrote it.
 type rule struct {
-	tool    string
-	pattern string // empty for any input
+	toolrule.Rule
+	text string
 }
 
-func parseRule(text string) rule {
-	tool, pattern, _ := strings.Cut(strings.TrimSpace(text), "(")
-	if pattern = strings.TrimSuffix(pattern, ")"); pattern == "*" {
-		pattern = ""
+// parseRules leaves out what is not a rule, which spec has refused already.
+func parseRules(texts []string) (rules []rule) {
+	for _, text := range texts {
+		if r, err := toolrule.Parse(strings.TrimSpace(text)); err == nil {
+			r.Tool = ToolName(r.Tool)
+			rules = append(rules, rule{r, text})
+		}
 	}
-	return rule{ToolName(tool), pattern}
+	return rules
 }
 
 // covers reports whether the rule is about a tool. Read covers searching, and Edit
 // and Write are one, since Codex has a single tool for both.
 func (r rule) covers(tool string) bool {
-	switch r.tool {
+	switch r.Tool {
 	case tool:
 		return true
 	case "Read":
-		return tool == "Glob" || tool == "Grep"
+		return useOf(tool) == shell.Read
 	case "Edit", "Write":
-		return tool == "Edit" || tool == "Write" || tool == "NotebookEdit"
+		return useOf(tool) == shell.Write
 	}
-	return strings.HasPrefix(r.tool, "mcp__") && (strings.HasPrefix(tool, r.tool+"__") || wildcard(r.tool, ".*", tool))
+	return strings.HasPrefix(r.Tool, "mcp__") && (strings.HasPrefix(tool, r.Tool+"__") || wildcard(r.Tool, tool))
+}
+
+// useOf returns what a tool does with the paths in its input, or 0 if it takes none.
+func useOf(tool string) shell.Use {
+	switch tool {
+	case "Read", "Glob", "Grep":
+		return shell.Read
+	case "Edit", "Write", "NotebookEdit":
+		return shell.Write
+	}
+	return 0
+}
+
+func rulesFor(rules []rule, tool string) []rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return !r.covers(tool) })
+}
+
+// first returns the text of the first rule for tool whose pattern is empty or matches.
+func first(rules []rule, tool string, matches func(pattern string) bool) (text string, ok bool) {
+	for _, r := range rules {
+		if r.covers(tool) && (r.Pattern == "" || matches(r.Pattern)) {
+			return r.text, true
+		}
+	}
+	return "", false
+}
+
+// whole finds a rule for every use of tool.
+func whole(rules []rule, tool string) (text string, ok bool) {
+	return first(rules, tool, func(string) bool { return false })
 }
 
 // Tools returns the tools that rules name.
 func Tools(rules []string) (tools []string) {
-	for _, text := range rules {
-		tools = append(tools, parseRule(text).tool)
+	for _, r := range parseRules(rules) {
+		tools = append(tools, r.Tool)
 	}
 	return tools
 }
 
 // Offers reports whether rules allow any use of a tool. Nil rules allow everything.
 func Offers(rules []string, tool string) bool {
-	return rules == nil || len(patternsFor(rules, tool)) > 0
-}
-
-func patternsFor(rules []string, tool string) (patterns []string) {
-	for _, text := range rules {
-		if r := parseRule(text); r.covers(tool) {
-			patterns = append(patterns, r.pattern)
-		}
-	}
-	return patterns
+	return rules == nil || len(rulesFor(parseRules(rules), tool)) > 0
 }
 
 // Allowed reports whether tools, a job's permissions.tools, allow c. Nil allows
 // everything. It judges what a call says, and not what a program then does.
 func Allowed(tools []string, c Call) bool {
-	patterns := patternsFor(tools, c.Tool)
-	if tools == nil || slices.Contains(patterns, "") {
+	if tools == nil {
 		return true
 	}
-	switch c.Tool {
-	case "TodoWrite", "ToolSearch": // the agent's own notes
-		return true
-	case "Bash":
-		return scriptAllowed(tools, c)
-	case "Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit":
-		return eachMatches(c.Input, patterns, func(pattern, path string) bool { return pathMatches(pattern, path, c) })
-	case "WebFetch":
-		return eachMatches(c.Input, patterns, domainMatches)
-	}
-	return false
-}
-
-func eachMatches(lines string, patterns []string, matches func(pattern, line string) bool) bool {
-	for line := range strings.SplitSeq(lines, "\n") {
-		if line == "" || !slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, line) }) {
-			return false
-		}
-	}
-	return true
-}
-
-// wildcard matches text against a pattern in which a star stands for the expression star.
-func wildcard(pattern, star, text string) bool {
-	ok, _ := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, star)+"$", text)
+	_, ok := Parse(c).AllowedBy(tools)
 	return ok
 }
 
-func domainMatches(pattern, address string) bool {
-	domain, ok := strings.CutPrefix(strings.ToLower(pattern), "domain:")
-	u, err := url.Parse(address)
-	if !ok || err != nil || u.Hostname() == "" {
-		return false
-	}
-	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
-	if parent, ok := strings.CutPrefix(domain, "*."); ok {
-		_, above, _ := strings.Cut(host, ".")
-		return wildcard(parent, "[^.]*", above) || strings.HasSuffix(host, "."+parent)
-	}
-	return domain == "*" || wildcard(strings.TrimSuffix(domain, "."), "[^.]*", host)
+// Parsed is a call that is ready to be held against rules.
+type Parsed struct {
+	Call                // with both of its folders filled in
+	Script shell.Script // for a file tool, one command to a path
+	Err    error        // why the input cannot be read
 }
 
-// pathMatches reads pattern as gitignore does, but with //x absolute and ~/x at
-// home. A link must lead to a path that matches.
-func pathMatches(pattern, path string, c Call) bool {
-	root := cmp.Or(c.Root, c.Dir)
-	switch {
-	case strings.HasPrefix(pattern, "//"):
-		root = "/"
-	case strings.HasPrefix(pattern, "~/"):
-		root, _ = os.UserHomeDir()
-		pattern = pattern[1:]
-	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
-		pattern = "**/" + pattern
+// Parse reads a call's input.
+func Parse(c Call) Parsed {
+	dir, _ := filepath.Abs(cmp.Or(c.Dir, c.Root))
+	c.Tool, c.Dir, c.Root = ToolName(c.Tool), dir, cmp.Or(c.Root, dir)
+	p := Parsed{Call: c}
+	switch use := useOf(c.Tool); {
+	case c.Tool == "":
+		p.Err = errors.New("it names no tool")
+	case c.Tool == "Bash":
+		p.Script, p.Err = shell.Parse(c.Input, dir)
+	case use != 0:
+		for path := range strings.SplitSeq(c.Input, "\n") {
+			if path == "" {
+				p.Err = errors.New("it lacks a path")
+			}
+			p.Script.Commands = append(p.Script.Commands, shell.Touch(use, path, dir))
+		}
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(cmp.Or(c.Dir, c.Root), path)
-	}
-	below, err := filepath.Rel(workspace.Resolve(root), workspace.Resolve(path))
-	if err != nil || !filepath.IsLocal(below) {
-		return false
-	}
-	return segmentsMatch(strings.Split(strings.Trim(filepath.Clean(pattern), "/"), "/"), strings.Split(below, "/"))
+	return p
 }
 
-// segmentsMatch takes all that is inside a matching folder as matching too.
-func segmentsMatch(pattern, path []string) bool {
-	switch {
-	case len(pattern) == 0:
-		return true
-	case pattern[0] == "**":
-		return segmentsMatch(pattern[1:], path) || len(path) > 0 && segmentsMatch(pattern, path[1:])
-	case len(path) == 0:
-		return false
+// Bookkeeping reports whether the call only keeps the agent's own notes, and needs no rule.
+func (p Parsed) Bookkeeping() bool { return p.Tool == "TodoWrite" || p.Tool == "ToolSearch" }
+
+// AllowedBy reports whether rules allow all of the call, and returns the first that it needed.
+func (p Parsed) AllowedBy(texts []string) (text string, ok bool) {
+	rules := parseRules(texts)
+	if text, ok := whole(rules, p.Tool); ok || p.Bookkeeping() {
+		return text, true
 	}
-	ok, _ := filepath.Match(pattern[0], path[0])
-	return ok && segmentsMatch(pattern[1:], path[1:])
+	switch {
+	case p.Err != nil:
+		return "", false
+	case p.Tool == "Bash":
+		return p.scriptAllowed(rules)
+	case p.Tool == "WebFetch":
+		return p.eachAllowed(rules, domainMatches)
+	case useOf(p.Tool) != 0:
+		return p.eachAllowed(rules, p.allowsPath)
+	}
+	return "", false
+}
+
+func (p Parsed) eachAllowed(rules []rule, matches func(pattern, line string) bool) (needed string, ok bool) {
+	for line := range strings.SplitSeq(p.Input, "\n") {
+		text, ok := first(rules, p.Tool, func(pattern string) bool { return matches(pattern, line) })
+		if !ok {
+			return "", false
+		}
+		needed = cmp.Or(needed, text)
+	}
+	return needed, true
 }

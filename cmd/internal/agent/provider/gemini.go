@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/provider/stream"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec/toolrule"
 )
 
 func gemini() cli {
@@ -80,15 +81,16 @@ func geminiPolicy(rules []string) string {
 // commandPrefixes returns, as TOML, how the commands that rules allow must start,
 // or nil if prefixes cannot say that.
 func commandPrefixes(rules []string) (prefixes []string) {
-	for _, rule := range rules {
-		pattern, ok := strings.CutPrefix(rule, "Bash(")
-		prefix := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(pattern, ")"), ":*"), " *")
-		switch {
-		case rule == "Bash", ok && strings.Contains(prefix, "*"):
-			return nil
-		case ok:
-			prefixes = append(prefixes, tomlString(prefix))
+	for _, text := range rules {
+		rule, err := toolrule.Parse(text)
+		if err != nil || rule.Tool != "Bash" {
+			continue
 		}
+		prefix := strings.TrimSuffix(rule.Pattern, " *")
+		if prefix == "" || strings.Contains(prefix, "*") {
+			return nil
+		}
+		prefixes = append(prefixes, tomlString(prefix))
 	}
 	if prefixes == nil {
 		return nil

@@ -1,0 +1,110 @@
+package hook
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/workspace"
+)
+
+// wildcard matches text against a pattern in which a star stands for anything.
+func wildcard(pattern, text string) bool {
+	start, pattern, starred := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, start)
+	if !starred {
+		return ok && text == ""
+	}
+	for ok {
+		var piece string
+		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, ok = strings.Cut(text, piece)
+	}
+	return false
+}
+
+// commandMatches lets "ls *" match a bare "ls".
+func commandMatches(pattern, line string) bool {
+	bare, open := strings.CutSuffix(pattern, " *")
+	return wildcard(pattern, line) || open && wildcard(bare, line)
+}
+
+func domainMatches(pattern, address string) bool {
+	domain, ok := strings.CutPrefix(strings.ToLower(pattern), "domain:")
+	u, err := url.Parse(address)
+	if !ok || err != nil || u.Hostname() == "" {
+		return false
+	}
+	labels := func(name string) []string { return strings.Split(strings.TrimSuffix(name, "."), ".") }
+	want, host := labels(domain), labels(strings.ToLower(u.Hostname()))
+	if want[0] == "*" && len(host) > len(want) { // the first star takes any depth
+		host = host[len(host)-len(want):]
+	}
+	return slices.EqualFunc(want, host, wildcard)
+}
+
+// anchor reads a pattern as gitignore does, but with //x absolute and ~/x at home.
+func (p Parsed) anchor(pattern string) (root, below string) {
+	switch {
+	case strings.HasPrefix(pattern, "//"):
+		return "/", pattern
+	case strings.HasPrefix(pattern, "~/"):
+		root, _ = os.UserHomeDir()
+		return root, pattern[1:]
+	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
+		return p.Root, "**/" + pattern
+	}
+	return p.Root, pattern
+}
+
+// allowsPath needs a link to lead to a path that matches.
+func (p Parsed) allowsPath(pattern, path string) bool {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(p.Dir, path)
+	}
+	root, pattern := p.anchor(pattern)
+	return matchesBelow(workspace.Resolve(root), pattern, workspace.Resolve(path))
+}
+
+// catchesPath errs the other way: the link or its target will do, src/** matches at any
+// depth, and a pattern that starts anywhere also matches outside the workspace.
+func (p Parsed) catchesPath(pattern, path string) bool {
+	root, below := p.anchor(pattern)
+	switch {
+	case strings.HasPrefix(below, "**/"):
+		if _, inside := relative(root, path); !inside && matchesBelow("/", below, path) {
+			return true
+		}
+	case !strings.HasPrefix(below, "/") && !strings.HasPrefix(below, "./"):
+		below = "**/" + below
+	}
+	return matchesBelow(root, below, path) || matchesBelow(workspace.Resolve(root), below, workspace.Resolve(path))
+}
+
+func relative(root, path string) (below string, inside bool) {
+	below, err := filepath.Rel(root, path)
+	return below, err == nil && filepath.IsLocal(below)
+}
+
+func matchesBelow(root, pattern, path string) bool {
+	below, inside := relative(root, path)
+	return inside && segmentsMatch(strings.Split(strings.Trim(filepath.Clean(pattern), "/"), "/"), strings.Split(below, "/"))
+}
+
+// segmentsMatch takes all that is inside a matching folder as matching too.
+func segmentsMatch(pattern, path []string) bool {
+	switch {
+	case len(pattern) == 0:
+		return true
+	case pattern[0] == "**":
+		return segmentsMatch(pattern[1:], path) || len(path) > 0 && segmentsMatch(pattern, path[1:])
+	case len(path) == 0:
+		return false
+	}
+	ok, _ := filepath.Match(pattern[0], path[0])
+	return ok && segmentsMatch(pattern[1:], path[1:])
+}
