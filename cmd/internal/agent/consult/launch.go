@@ -36,11 +36,7 @@ func launchHealthily(ctx context.Context, l *ledger.Ledger, settings spec.Settin
 	for name, value := range p.Env {
 		r.Env = append(slices.Clip(r.Env), name+"="+value)
 	}
-	key := "launches/" + p.Name
-	memory, readErr := state.Get[health.Memory](l.Store, key)
-	prepared := health.Prepare(ctx, health.Request{
-		Provider: p, Env: r.Env, Dir: r.Dir, Resume: r.Resume, Protected: settings.ProtectedMCP, Memory: memory, Now: l.Clock.Now(), Exec: alongside,
-	})
+	prepared, finish := Prepare(ctx, l, settings, health.Request{Provider: p, Env: r.Env, Dir: r.Dir, Resume: r.Resume})
 	exec := r.Exec
 	r.Env, r.Args = prepared.Env, prepared.Args
 	r.Exec = func(ctx context.Context, c proc.Command) (proc.Result, error) {
@@ -48,18 +44,30 @@ func launchHealthily(ctx context.Context, l *ledger.Ledger, settings spec.Settin
 		return exec(ctx, c)
 	}
 	result := provider.Run(ctx, r)
-	notes, remember := prepared.Finish(result.Session, l.Clock.Now())
-	err := ledger.Update(l, key, func(m *health.Memory, _ bool) error {
-		remember(m)
-		return nil
-	})
-	if !errors.Is(readErr, fs.ErrNotExist) {
-		err = errors.Join(readErr, err)
+	return result, finish(result.Session)
+}
+
+// Prepare readies a launch of Codex with what earlier ones have learnt. finish takes
+// the thread id that Codex reported, if any, stores what this one learnt, and returns notes.
+func Prepare(ctx context.Context, l *ledger.Ledger, settings spec.Settings, r health.Request) (_ *health.Launch, finish func(session string) []string) {
+	key := "launches/" + r.Provider.Name
+	memory, readErr := state.Get[health.Memory](l.Store, key)
+	r.Protected, r.Memory, r.Now, r.Exec = settings.ProtectedMCP, memory, l.Clock.Now(), alongside
+	prepared := health.Prepare(ctx, r)
+	return prepared, func(session string) []string {
+		notes, remember := prepared.Finish(session, l.Clock.Now())
+		err := ledger.Update(l, key, func(m *health.Memory, _ bool) error {
+			remember(m)
+			return nil
+		})
+		if !errors.Is(readErr, fs.ErrNotExist) {
+			err = errors.Join(readErr, err)
+		}
+		if err != nil {
+			notes = append(notes, "launch health was not remembered: "+err.Error())
+		}
+		return notes
 	}
-	if err != nil {
-		notes = append(notes, "launch health was not remembered: "+err.Error())
-	}
-	return result, notes
 }
 
 // ProviderEnv adds the Settings' env_file to env, less what is there for the

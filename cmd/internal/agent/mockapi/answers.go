@@ -47,7 +47,11 @@ func answerAnthropic(w http.ResponseWriter, t turn) {
 
 func answerResponses(w http.ResponseWriter, t turn) {
 	item := object{"type": "message", "id": "msg_" + t.id, "role": "assistant", "content": []object{{"type": "output_text", "text": t.text}}}
-	switch args := encode(object{"cmd": t.command, "login": false}); {
+	call := object{"cmd": t.command, "login": false}
+	if t.unconfined {
+		call["sandbox_permissions"], call["justification"] = "require_escalated", "May I?"
+	}
+	switch args := encode(call); {
 	case t.command == "":
 	case strings.Contains(t.Body, "Run JavaScript code"): // Codex gives the models that it knows one tool, which calls the others
 		item = object{"type": "custom_tool_call", "call_id": "call_" + t.id, "name": "exec", "input": "text(await tools.exec_command(" + args + "))"}

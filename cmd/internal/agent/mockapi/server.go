@@ -50,6 +50,8 @@ type Script struct {
 	Commands []string // shell commands to call, one to a response; for Anthropic, "Write PATH\nCONTENT" calls that tool
 	Text     string   // the final answer; "Done." if empty
 	Then     string   // a behaviour in place of the final answer
+
+	Unconfined bool // Codex asks to run the commands outside its sandbox
 }
 
 // A Request is one that asked a model for a response.
@@ -91,6 +93,7 @@ type turn struct {
 	Request
 	id            string
 	stream        bool
+	unconfined    bool
 	behaviour     string
 	command, text string
 }
@@ -173,7 +176,7 @@ func (s *Server) next(t turn, v vendor) turn {
 	case len(script.First) > 0:
 		t.behaviour, script.First = script.First[0], script.First[1:]
 	case done < len(script.Commands):
-		t.command = script.Commands[done]
+		t.command, t.unconfined = script.Commands[done], script.Unconfined
 	default:
 		t.behaviour = script.Then
 	}
