@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/agent/rescue"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/notify"
 	"github.com/walle/walle/cmd/internal/engine/proc"
@@ -60,6 +61,7 @@ func runTick(c *call) error {
 		return err
 	}
 	o := tick.Options{Ledger: ledger.Open(state, now), Recipes: recipes, Version: currentVersion(), DryRun: c.Bool("dry-run")}
+	o.Upkeep = []tick.Chore{{Name: "learned rules", Urgent: rescue.Ripe, Do: rescue.Upkeep}}
 	out := &tickOutput{call: c, ledger: o.Ledger, page: newPage(os.Stdout)}
 	switch {
 	case os.Getenv(unseenVar) != "":
