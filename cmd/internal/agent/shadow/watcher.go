@@ -1,0 +1,174 @@
+package shadow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/agent/gate"
+	"github.com/walle/walle/cmd/internal/agent/rescue"
+	"github.com/walle/walle/cmd/internal/agent/rescue/learned"
+	"github.com/walle/walle/cmd/internal/agent/screen"
+	"github.com/walle/walle/cmd/internal/agent/warden"
+	"github.com/walle/walle/cmd/internal/engine/clock"
+)
+
+// beat is the least time between looks. A prompt counts once two in a row agree on it.
+const beat = 100 * time.Millisecond
+
+// A watcher takes each prompt on a terminal to the gate, once.
+type watcher struct {
+	terminal          *terminal
+	provider, session string
+	warden            *warden.Warden
+	rescue            *rescue.Rescuer
+	notes             notebook
+
+	last sight
+	open *matter
+}
+
+func (w *watcher) run(ctx context.Context) {
+	for clock.Sleep(ctx, beat) {
+		var again bool
+		if w.safely(func() { again = w.look(ctx) }); again {
+			continue
+		}
+		select {
+		case <-w.terminal.changes:
+		case <-ctx.Done():
+		}
+	}
+	w.safely(func() { // the last key may be what ended the CLI
+		w.listen()
+		w.close()
+	})
+}
+
+// safely keeps a fault in the gate from ending the user's session.
+func (w *watcher) safely(step func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			before := len(w.notes.list())
+			if w.notes.add(fmt.Errorf("the gate failed, and left a prompt to you: %v", cause)); len(w.notes.list()) > before {
+				w.terminal.display.ring()
+			}
+		}
+	}()
+	step()
+}
+
+// look reports whether to look again even if nothing happens.
+func (w *watcher) look(ctx context.Context) (again bool) {
+	w.listen()
+	f, whole := w.terminal.frame()
+	if !whole {
+		return false
+	}
+	p, miss := w.rescue.Read(w.provider, f)
+	before := w.last
+	if w.last = sightOf(f, p, miss); !w.last.same(before) {
+		return true
+	}
+	if w.open != nil && !w.open.goesOn(w.last) {
+		w.close()
+	}
+	switch {
+	case w.open != nil:
+	case p != nil:
+		w.judge(ctx, *p)
+	case miss != nil && w.terminal.keyboard.busy():
+		return true
+	case miss != nil:
+		w.missed(ctx, *miss)
+	}
+	if w.open != nil && w.open.approved {
+		w.approve(ctx)
+		return true
+	}
+	return w.open != nil && w.open.absences > 0
+}
+
+func (w *watcher) listen() {
+	keys := w.terminal.keyboard.take()
+	if slices.Contains(keys, keyInterrupt) {
+		w.rescue.Interrupted()
+	}
+	if w.open != nil {
+		w.open.hear(keys)
+	}
+}
+
+func (w *watcher) judge(ctx context.Context, p screen.Prompt) {
+	w.open = newMatter(w.last)
+	d := w.warden.Judge(ctx, w.question(p))
+	w.open.prompt, w.open.decision, w.open.approved = &p, d, d.Decision == gate.Approve
+	if !w.open.approved && ctx.Err() == nil {
+		w.escalate(ctx, d)
+	}
+}
+
+func (w *watcher) approve(ctx context.Context) {
+	m := w.open
+	switch w.terminal.Approve(ctx, *m.prompt, w.reread) {
+	case screen.Approved:
+		w.forget()
+		w.rescue.Approved(*m.prompt, m.decision)
+	case screen.StillThere:
+		m.approved = false
+		d := gate.Decision{Decision: gate.Escalate, Stage: gate.StageParse, Risk: m.decision.Risk, Reason: "The call was approved, but its prompt did not go away."}
+		w.warden.Record(w.question(*m.prompt), d)
+		w.escalate(ctx, d)
+	}
+}
+
+func (w *watcher) escalate(ctx context.Context, d gate.Decision) {
+	w.terminal.display.ring()
+	w.notes.add(w.warden.Alert(ctx, w.question(*w.open.prompt), d))
+}
+
+func (w *watcher) missed(ctx context.Context, miss screen.Miss) {
+	w.open = newMatter(w.last)
+	switch r := w.rescue.Missed(ctx, miss, w.terminal); {
+	case r.Escalated():
+		w.open.prompt, w.open.decision = r.Prompt, r.Decision
+		w.terminal.display.ring()
+	case r.Outcome.Troubles():
+		w.terminal.display.ring()
+	case r.Outcome == learned.Approved:
+		w.forget()
+	case r.Outcome == learned.UserTyping:
+		// One who has moved the selection is answering it; other typing will end.
+		if menu, _ := screen.FindMenu(w.terminal.Frame()); menu.Selected == w.open.first.selected {
+			w.forget()
+		}
+	}
+}
+
+// forget takes whatever is on the screen next for a new prompt.
+func (w *watcher) forget() {
+	w.open, w.last = nil, sight{}
+	w.terminal.changed()
+}
+
+// close ends the open matter, whose prompt has gone.
+func (w *watcher) close() {
+	m := w.open
+	if w.open = nil; m == nil || m.prompt == nil {
+		return
+	}
+	w.notes.add(w.warden.Settle(w.question(*m.prompt)))
+	if m.decision.Decision == gate.Escalate && !m.prompt.Cut && m.agreed() {
+		w.rescue.ApprovedByHand(*m.prompt, m.decision)
+	}
+}
+
+func (w *watcher) reread(f screen.Frame) *screen.Prompt {
+	p, _ := w.rescue.Read(w.provider, f)
+	return p
+}
+
+func (w *watcher) question(p screen.Prompt) warden.Question {
+	return warden.Question{Call: p.Call, Others: p.Others, Cut: p.Cut, Source: warden.FromShadow, Provider: w.provider, Session: w.session}
+}
