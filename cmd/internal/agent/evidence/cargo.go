@@ -21,6 +21,7 @@ var (
 	rustPanic    = lazy(`^thread '(.*)' (?:\(\d+\) )?panicked at (.+?):(\d+):\d+:$`)
 	rustTrace    = lazy(`^(stack backtrace:|note: run with |failures:|test \S+ \.\.\. |FAILED$)`)
 	rustFrame    = lazy(`^ +at (\S+\.rs):(\d+):\d+$`)
+	rustTests    = lazy(`(^|/)tests(/|\.rs$)`)
 	rustRuntime  = lazy(`^(called |index out of|attempt to |not (yet )?implemented|internal error|range |slice |byte index|already |explicit panic)`)
 )
 
@@ -73,8 +74,9 @@ func readRustPanics(lines []line) []finding {
 		said := rustTrace.before(s.body)
 		f := finding{tool: cargo, category: RuntimeError, message: append([]line{s.head}, said...)}
 		f.places = append([]Place{place(s.groups[2], s.groups[3])}, rustFrame.places(s.body)...)
-		// assert! with a message of its own leaves only that message's wording.
-		if text := join(said); !rustRuntime.in(text) && comparison.in(text) {
+		// assert! with a message of its own leaves only that message's wording
+		// and the file that it is in.
+		if text := join(said); !rustRuntime.in(text) && (comparison.in(text) || rustTests.in(s.groups[2])) {
 			f.category = TestAssertion
 		}
 		found = append(found, f)

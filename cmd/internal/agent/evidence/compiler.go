@@ -5,8 +5,6 @@ import (
 	"strings"
 )
 
-const linker = "ld"
-
 var (
 	// diagnostic is the start of a message from go, gcc, ld or tsc.
 	diagnostic = lazy(`^(?:vet: )?([^\s:][^:]*\.go):(\d+):\d+: (.*)` +
@@ -20,6 +18,7 @@ var (
 		`|^(too many|not enough) (arguments|return values)|^non-boolean|^impossible type|has no field or method|^unknown field|is not a type|used as value|^multiple-value`)
 	goBuild = lazy(`^(syntax error|undefined|expected |missing |no required module|package \S+ is not in|import |could not import|invalid |illegal |cannot )` +
 		`|and not used|redeclared|no new variables|not terminated|\(typecheck\)$`)
+	goPackage   = lazy(`^package \S+$`)
 	goCompiling = lazy(`^# [^\[]`)
 	cTypes      = lazy(`incompatible|conflicting types|invalid (operands|conversion|type argument)|(cannot|could not) convert|too (few|many) arguments|without a cast|has no member|no match(ing function)? for`)
 	tsBuild     = lazy(`^TS(1\d{3}|17\d{3}|2304|2305|2307|2552|2724|5\d{3}):`)
@@ -46,9 +45,20 @@ func readCompiler(lines []line) []finding {
 		case 2:
 			f.tool, f.category = "tsc", tsCategory(said)
 		default:
-			f.tool, f.category = linker, BuildError
+			f.tool, f.category = "ld", BuildError
 		}
 		found = append(found, f)
+	}
+	return found
+}
+
+// readImportCycle reads the one error that go build gives no place for.
+func readImportCycle(lines []line) []finding {
+	var found []finding
+	for _, s := range sections(lines, goPackage, unindented) {
+		if len(s.body) > 0 && strings.HasSuffix(s.body[len(s.body)-1].text, "import cycle not allowed") {
+			found = append(found, finding{tool: "go build", category: BuildError, message: append([]line{s.head}, s.body...)})
+		}
 	}
 	return found
 }

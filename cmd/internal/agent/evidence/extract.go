@@ -24,28 +24,27 @@ const (
 type finding struct {
 	tool     string
 	test     string
-	category Category // as far as the format tells; see judge
+	category Category // as far as the format tells; empty for text that no reader knew
 	message  []line   // never empty
 	places   []Place  // as printed, the nearest to the fault first
 	warning  bool
 }
 
 // Extract reads a failed check. The first error gives the category. concrete is
-// false if no error has a test, a place or an undefined symbol to start from,
-// unless the fault is the environment's.
+// false if there is no test or place to start from, unless the fault is the
+// environment's, or one that has no line: a link error or an import cycle.
 func Extract(c Check) (f Failure, concrete bool) {
 	p := newProject(c)
 	lines := split(c.Output)
 	found := find(c, lines, p)
 	if len(found) == 0 {
-		f = summarize([]finding{{category: RuntimeError, message: lastWords(lines, c.ExitCode)}}, p)
-	} else {
-		f = summarize(found, p)
+		found = []finding{{message: lastWords(lines, c.ExitCode)}}
 	}
+	f = summarize(found, p)
 	if cannotRun(c.ExitCode) {
 		f.Category = EnvironmentError
 	}
-	return f, f.Category == EnvironmentError || f.Tool == linker || len(f.Tests)+len(f.Places) > 0
+	return f, f.Category == EnvironmentError || f.Category == BuildError || len(f.Tests)+len(f.Places) > 0
 }
 
 // cannotRun reports whether a shell failed to find or to start a program.
@@ -57,7 +56,7 @@ func find(c Check, lines []line, p *project) []finding {
 		return readMissingProgram(lines)
 	}
 	printed := slices.Concat(readGoTest(lines, p), readPytest(lines), readJest(lines),
-		readCargoTest(lines), readRustc(lines), readESLint(lines), readCompiler(lines))
+		readCargoTest(lines), readRustc(lines), readESLint(lines), readCompiler(lines), readImportCycle(lines))
 	slices.SortStableFunc(printed, func(a, b finding) int { return cmp.Compare(a.message[0].number, b.message[0].number) })
 	errs := slices.DeleteFunc(slices.Clone(printed), func(f finding) bool { return f.warning })
 	if slices.ContainsFunc(errs, func(f finding) bool { return len(f.places) > 0 }) {

@@ -85,7 +85,7 @@ func readEnvironment(lines []line) []finding { return readLack(lines, missingRes
 
 func readLack(lines []line, lack pattern) []finding {
 	for i, l := range lines {
-		if lack.in(l.text) && (!comparison.in(l.text) || wantsNoError.in(l.text)) {
+		if lack.in(l.text) && !quotes(l.text) {
 			return []finding{{category: EnvironmentError, message: lines[i : i+1]}}
 		}
 	}

@@ -57,6 +57,7 @@ func readGoPackage(lines []line) []finding {
 		if !pending || parents[test] && len(message) == 0 {
 			continue
 		}
+		message = pastLogging(message)
 		f := finding{tool: goTest, test: test, category: TestAssertion, message: s.or(message), places: goLog.places(message)}
 		if strings.HasPrefix(test, "Example") {
 			f.category = LogicError
@@ -67,6 +68,22 @@ func readGoPackage(lines []line) []finding {
 		return found
 	}
 	return blame(found, crash)
+}
+
+// pastLogging skips what a test logged before it failed. t.Log and t.Error look
+// alike, so it goes by the wording, or else keeps the end.
+func pastLogging(said []line) []line {
+	for i, l := range said {
+		if goLog.in(l.text) && (failing.in(l.text) || missingProgram.in(l.text) || missingResource.in(l.text)) {
+			return said[i:]
+		}
+	}
+	for i := len(said) - 1; i >= maxMessage; i-- {
+		if goLog.in(said[i].text) {
+			return said[i:]
+		}
+	}
+	return said
 }
 
 // blame gives a crash to the test that it happened in. A race fails the test

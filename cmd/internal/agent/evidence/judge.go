@@ -1,6 +1,9 @@
 package evidence
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 var (
 	// comparison is the wording of a check on a value. Whatever such a message
@@ -32,28 +35,34 @@ var (
 // judge looks in a finding's words for a cause that its format does not show.
 func judge(f finding, p *project) Category {
 	text := f.text()
+	quoting := (f.category == TestAssertion || f.category == "") && quotes(text)
 	switch {
 	case f.category == LintViolation || f.category == LogicError || f.category == TypeError:
 		return f.category
+	case !quoting && (missingProgram.index(f.said()) >= 0 || missingResource.in(text)):
+		return EnvironmentError
+	case !quoting && missingModule.in(text):
+		return unresolved(f, p)
+	case !quoting && schema.in(text):
+		return IntegrationError
 	case f.category == TestAssertion && golden.in(text):
 		return LogicError
-	case f.category == TestAssertion && comparison.in(text) && !wantsNoError.in(text):
-		return TestAssertion
-	case missingProgram.index(f.said()) >= 0 || missingResource.in(text):
-		return EnvironmentError
-	case schema.in(text):
-		return IntegrationError
 	}
-	m := missingModule.groups(text)
-	if m == nil {
-		return f.category
-	}
+	return cmp.Or(f.category, RuntimeError)
+}
+
+// unresolved tells a fault in the project's own imports from a dependency that
+// is not installed.
+func unresolved(f finding, p *project) Category {
+	m := missingModule.groups(f.text())
 	folder, _, nested := strings.Cut(m[2], "/")
 	if m[2] == "" && p.owns(m[1], f) || ownPath.in(m[2]) || nested && p.owns(folder, f) {
 		return BuildError
 	}
 	return EnvironmentError
 }
+
+func quotes(text string) bool { return comparison.in(text) && !wantsNoError.in(text) }
 
 // ownPath matches a JavaScript import that cannot name a package.
 var ownPath = lazy(`^([./#~]|@/)`)

@@ -21,9 +21,10 @@ type junitProblem struct {
 }
 
 var (
-	javaFrame   = lazy(`^ +at (?:[\w.]+/)?([\w.$<>]+)\((\w+\.(?:java|kt|scala)):(\d+)\)`)
-	javaLibrary = lazy(`^(java|javax|jdk|sun|kotlin|scala|junit|org\.(junit|opentest4j|apache\.maven|gradle))\.`)
-	anyFrame    = lazy(`^ +at `)
+	javaFrame        = lazy(`^ +at (?:[\w.]+/)?([\w.$<>]+)\((\w+\.(?:java|kt|scala)):(\d+)\)`)
+	javaLibrary      = lazy(`^(java|javax|jdk|sun|kotlin|scala|junit|org\.(junit|opentest4j|apache\.maven|gradle))\.`)
+	wrappedAssertion = lazy(`^ *cause: AssertionError`)
+	anyFrame         = lazy(`^ +at `)
 )
 
 // readJUnit reads a report as far as it is well formed. The lines of its
@@ -85,7 +86,7 @@ func (c junitCase) plainFinding(body []line, p *project) finding {
 	}
 	// The message attribute often leaves out the exception's type.
 	f.category = raised(f.message[max(thrown.index(f.message), 0):])
-	if len(c.Failures) > 0 && thrown.index(f.message) < 0 {
+	if len(c.Failures) > 0 && thrown.index(f.message) < 0 || wrappedAssertion.index(body) >= 0 {
 		f.category = TestAssertion
 	}
 	for _, l := range body {

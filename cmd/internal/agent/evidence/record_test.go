@@ -87,7 +87,28 @@ func (r recording) rerecord(t *testing.T) {
 	if report, err := os.ReadFile(filepath.Join(dir, "junit.xml")); err == nil {
 		keep("junit.xml", string(report))
 	}
+	r.repeat(t, dir, output, exit)
 	must(t, os.WriteFile(r.path, txtar.Format(r.archive), 0o644))
+}
+
+// repeat checks what needs the real tools: that a second run has the same
+// fingerprint, and that a narrowed one fails in the same test.
+func (r recording) repeat(t *testing.T, dir, output string, exit int) {
+	first, _ := Extract(Check{Output: output, ExitCode: exit, Dir: dir})
+	if again := run(t, dir, r.Command); again.Fingerprint() != first.Fingerprint() {
+		t.Errorf("the fingerprint changed between\n%q and\n%q", first.Lines, again.Lines)
+	}
+	if command, ok := Narrow(r.Command, first); ok {
+		if alone := run(t, dir, command); len(alone.Tests) == 0 || alone.Tests[0] != first.Tests[0] {
+			t.Errorf("%s\ngave %+v", command, alone)
+		}
+	}
+}
+
+func run(t *testing.T, dir, command string) Failure {
+	output, exit := shell(t, dir, command)
+	f, _ := Extract(Check{Output: output, ExitCode: exit, Dir: dir})
+	return f
 }
 
 // neutral takes the recording machine's names out of text.
@@ -113,7 +134,7 @@ func shell(t *testing.T, dir, command string) (output string, exit int) {
 	cmd.Dir = dir
 	// Tools print their environment, so they get no more of it than they need.
 	cmd.Env = []string{"LANG=C.UTF-8", "GOPROXY=off", "GOWORK=off", "CARGO_NET_OFFLINE=true"}
-	for _, name := range []string{"PATH", "HOME", "NODE_PATH", "GOCACHE"} {
+	for _, name := range []string{"PATH", "HOME", "NODE_PATH", "GOCACHE", "XDG_CACHE_HOME", "GOROOT", "GOTOOLCHAIN"} {
 		cmd.Env = append(cmd.Env, name+"="+os.Getenv(name))
 	}
 	out, err := cmd.CombinedOutput()
