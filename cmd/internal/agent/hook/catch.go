@@ -12,7 +12,7 @@ import (
 // It is for rules that stop a call, so it looks past all that AllowedBy would balk at.
 func (p Parsed) CaughtBy(texts []string) (text, part string, ok bool) {
 	for _, r := range parseRules(texts) {
-		if (r.covers(p.Tool) || wildcard(r.Tool, p.Tool)) && (r.Pattern == "" || p.catchesInput(r.Pattern)) {
+		if (r.covers(p.Tool) || shell.Wildcard(r.Tool, p.Tool)) && (r.Pattern == "" || p.catchesInput(r.Pattern)) {
 			return r.text, p.Input, true
 		}
 		for _, c := range p.Script.Commands {
@@ -33,7 +33,7 @@ func (p Parsed) catchesInput(pattern string) bool {
 	case useOf(p.Tool) != 0:
 		return false
 	}
-	return wildcard(pattern, p.Input) || parameterMatches(pattern, p.Input)
+	return shell.Wildcard(pattern, p.Input) || parameterMatches(pattern, p.Input)
 }
 
 // parameterMatches reads a pattern as name:value, or as the value of any parameter.
@@ -43,7 +43,7 @@ func parameterMatches(pattern, input string) bool {
 	for name, raw := range parameters {
 		value := string(raw)
 		_ = json.Unmarshal(raw, &value) // a number or a boolean stays as it is written
-		if wildcard(pattern, name+":"+value) || wildcard(pattern, value) {
+		if shell.Wildcard(pattern, name+":"+value) || shell.Wildcard(pattern, value) {
 			return true
 		}
 	}

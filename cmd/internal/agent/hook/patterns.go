@@ -7,30 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/agent/gate/shell"
 	"github.com/walle/walle/cmd/internal/engine/workspace"
 )
-
-// wildcard matches text against a pattern in which a star stands for anything.
-func wildcard(pattern, text string) bool {
-	start, pattern, starred := strings.Cut(pattern, "*")
-	text, ok := strings.CutPrefix(text, start)
-	if !starred {
-		return ok && text == ""
-	}
-	for ok {
-		var piece string
-		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
-			return strings.HasSuffix(text, piece)
-		}
-		_, text, ok = strings.Cut(text, piece)
-	}
-	return false
-}
 
 // commandMatches lets "ls *" match a bare "ls".
 func commandMatches(pattern, line string) bool {
 	bare, open := strings.CutSuffix(pattern, " *")
-	return wildcard(pattern, line) || open && wildcard(bare, line)
+	return shell.Wildcard(pattern, line) || open && shell.Wildcard(bare, line)
 }
 
 func domainMatches(pattern, address string) bool {
@@ -44,7 +28,7 @@ func domainMatches(pattern, address string) bool {
 	if want[0] == "*" && len(host) > len(want) { // the first star takes any depth
 		host = host[len(host)-len(want):]
 	}
-	return slices.EqualFunc(want, host, wildcard)
+	return slices.EqualFunc(want, host, shell.Wildcard)
 }
 
 // anchor reads a pattern as gitignore does, but with //x absolute and ~/x at home.

@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ func (r rule) covers(tool string) bool {
 	case "Edit", "Write":
 		return useOf(tool) == shell.Write
 	}
-	return strings.HasPrefix(r.Tool, "mcp__") && (strings.HasPrefix(tool, r.Tool+"__") || wildcard(r.Tool, tool))
+	return strings.HasPrefix(r.Tool, "mcp__") && (strings.HasPrefix(tool, r.Tool+"__") || shell.Wildcard(r.Tool, tool))
 }
 
 // useOf returns what a tool does with the paths in its input, or 0 if it takes none.
@@ -95,6 +96,8 @@ func Allowed(tools []string, c Call) bool {
 	return ok
 }
 
+const maxPath = 4096 // no system opens a longer one
+
 // Parsed is a call that is ready to be held against rules.
 type Parsed struct {
 	Call                // with both of its folders filled in
@@ -114,8 +117,8 @@ func Parse(c Call) Parsed {
 		p.Script, p.Err = shell.Parse(c.Input, dir)
 	case use != 0:
 		for path := range strings.SplitSeq(c.Input, "\n") {
-			if path == "" {
-				p.Err = errors.New("it lacks a path")
+			if path == "" || len(path) > maxPath {
+				p.Err = fmt.Errorf("it needs a path of 1 to %d bytes", maxPath)
 			}
 			p.Script.Commands = append(p.Script.Commands, shell.Touch(use, path, dir))
 		}

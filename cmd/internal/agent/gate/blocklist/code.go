@@ -32,14 +32,17 @@ func mentions(text, call string) bool {
 			return false
 		}
 		at += i
-		before, after := rune(' '), text[at+len(name):]
+		before, after := rune(0), text[at+len(name):]
 		if at > 0 && inName(rune(name[0])) {
 			before = rune(text[at-1])
 		}
 		switch {
 		case inName(before), call[0] == '^' && before == '.':
 		case strings.HasSuffix(call, "("):
-			if strings.HasPrefix(strings.TrimLeft(after, " \t"), "(") {
+			if before != ' ' { // or it is more likely prose, as in "file system (ext4)"
+				after = strings.TrimLeft(after, " \t")
+			}
+			if strings.HasPrefix(after, "(") {
 				return true
 			}
 		case strings.HasSuffix(call, "*"), after == "", !inName(rune(after[0])), !inName(rune(name[0])):

@@ -123,10 +123,6 @@ func (m *machine) owned() []string {
 }
 
 func (m *machine) resolve(name string) string {
-	const maxPath = 4096 // no system opens a longer one
-	if len(name) > maxPath {
-		return name
-	}
 	if m.resolved == nil {
 		m.resolved = map[string]string{}
 	}

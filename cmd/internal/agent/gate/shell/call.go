@@ -33,7 +33,11 @@ func (w *walker) call(n *syntax.CallExpr) {
 		for i, arg := range n.Args {
 			words = append(words, holding(e.fields(arg), from[i])...)
 		}
-		w.run(&Command{Source: w.source(n), Written: written}, words)
+		c := &Command{Source: w.source(n), Written: written}
+		w.run(c, words)
+		if f, ok := w.functions[c.program]; ok {
+			w.inside(c, func() { w.invoke(f, c.Args) })
+		}
 		reached = append(reached, w.dirs...)
 	})
 	w.moveTo(reached)
@@ -48,7 +52,7 @@ func (w *walker) run(c *Command, words []Word) {
 	c.program, c.Name, c.Args = name.Text, canonical(name.Text), words[1:]
 	c.Options, c.Operands = permuted(c.Args, valued(c.Name))
 	c.Files = c.files(w.dirs)
-	w.expanded += len(words) + 10*len(c.Files)
+	w.charge(c)
 	if !named(name) {
 		if c.RunsDownload = anyDownloads(name.From); !c.RunsDownload {
 			w.doubt(c.Source, "runs a command whose name is not in its text")
@@ -58,11 +62,22 @@ func (w *walker) run(c *Command, words []Word) {
 	if c.vague() {
 		w.doubt(c.Source, "takes what it is to do from a variable")
 	}
+	w.inside(c, func() { w.follow(c) })
+}
+
+// inside is for what c runs.
+func (w *walker) inside(c *Command, f func()) {
 	if w.depth == maxDepth {
 		w.doubt(c.Source, "is nested too deeply to follow")
 		return
 	}
-	w.during(func() { w.via = c; w.depth++; w.follow(c) })
+	w.during(func() { w.via = c; w.depth++; f() })
+}
+
+func (w *walker) invoke(f function, args []Word) {
+	w.text = f.text
+	w.setArguments(args)
+	w.perhaps(func() { w.walk(f.body) })
 }
 
 func canonical(program string) string {
@@ -100,15 +115,6 @@ func (c *Command) vague() bool {
 
 // follow finds what c does to the shell, or runs in its turn.
 func (w *walker) follow(c *Command) {
-	if f, ok := w.functions[c.program]; ok {
-		w.perhaps(func() {
-			delete(w.functions, c.program) // a function that wraps a program calls it by the same name
-			w.text = f.text
-			w.setArguments(c.Args)
-			w.walk(f.body)
-			w.functions[c.program] = f
-		})
-	}
 	switch c.Name {
 	case "cd", "pushd", "popd":
 		w.changeDir(c)

@@ -30,7 +30,11 @@ func (w *walker) eachWay(f func(*expander)) {
 func (e *expander) fields(word *syntax.Word) (fields []Word) {
 	e.word = Word{source: e.source(word)}
 	braced := &syntax.Word{Parts: slices.Clone(word.Parts)}
-	syntax.SplitBraces(braced)
+	if braces(word) > maxBraces { // splitting takes far more than linear time
+		e.doubt(e.word.source, "has too many braces to expand")
+	} else {
+		syntax.SplitBraces(braced)
+	}
 	for _, text := range e.parts(braced.Parts, false) {
 		if strings.HasPrefix(e.word.source, "~") {
 			text = atHome(text)
@@ -42,6 +46,15 @@ func (e *expander) fields(word *syntax.Word) (fields []Word) {
 		}
 	}
 	return fields
+}
+
+func braces(word *syntax.Word) (n int) {
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			n += strings.Count(lit.Value, "{")
+		}
+	}
+	return n
 }
 
 // whole returns word where the shell does not split it.
@@ -57,13 +70,14 @@ func joined(words []Word, separator string) Word {
 
 // parts returns more than one text only for braces.
 func (e *expander) parts(parts []syntax.WordPart, quoted bool) []string {
+	const copied = 100 // bytes that it takes as long to copy as one to expand
 	all := []string{""}
 	for _, part := range parts {
 		var longer []string
 		ends := e.part(part, quoted)
 		for _, start := range all {
 			for _, end := range ends {
-				if e.expanded += len(end) + 1; len(all) > 1 || len(ends) > 1 {
+				if e.expanded += len(end) + 1 + len(start)/copied; len(all) > 1 || len(ends) > 1 {
 					e.expanded += len(start) + 100 // a new word costs more than its text
 				}
 				if e.spent() {

@@ -48,10 +48,16 @@ func (c *Command) files(dirs []string) []File {
 func (c *Command) uses() (read, written, altered []Word) {
 	switch c.Name {
 	case "cat", "tac", "head", "tail", "less", "more", "bat", "nl", "base64", "base32", "xxd", "od", "hexdump", "strings",
-		"cut", "rev", "diff", "gzip", "bzip2", "xz", "zstd", "gpg", "openssl", "paste":
+		"cut", "rev", "diff", "gzip", "bzip2", "xz", "zstd", "openssl", "paste":
 		return c.Operands, nil, nil
-	case "sort":
+	case "sort", "gpg":
 		return c.Operands, valuesOf(c.Options, "-o --output"), nil
+	case "go", "cc", "gcc", "g++", "clang", "rustc":
+		return nil, valuesOf(c.Options, "-o"), nil
+	case "git":
+		if c.Verb() == "clone" && len(c.Operands) > 2 {
+			return nil, after(c.Operands, len(c.Operands)-1), nil
+		}
 	case "grep", "egrep", "fgrep", "rg", "jq", "yq", "awk", "gawk", "mawk", "sed", "perl", "ruby":
 		return c.filterUses()
 	case "tee", "truncate", "shred", "touch", "sponge", "vi", "vim", "nano", "ed", "sudoedit":

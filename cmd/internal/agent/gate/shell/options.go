@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -10,21 +9,6 @@ import (
 type Option struct {
 	Name  string
 	Value Word
-}
-
-// Among reports whether text matches any in a list of patterns, parted by spaces.
-func Among(text, patterns string) bool {
-	for pattern := range strings.FieldsSeq(patterns) {
-		if pattern == text {
-			return true
-		}
-		if strings.ContainsAny(pattern, "*?[") { // a star crosses slashes here
-			if ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x01"), strings.ReplaceAll(text, "/", "\x01")); ok {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // Is reports whether o is among names, or is short for a long one of them.
@@ -134,6 +118,10 @@ func valued(name string) string {
 		return "-F -v -f -i --include"
 	case "perl", "ruby":
 		return "-e -E -I -M -r"
+	case "go", "gpg", "cc", "gcc", "g++", "clang", "rustc":
+		return "-o --output"
+	case "tmux":
+		return "-L -S -f"
 	case "sort":
 		return "-o -k -t --output"
 	case "tar":

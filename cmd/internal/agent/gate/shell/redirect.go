@@ -43,6 +43,7 @@ func (w *walker) redirect(s *syntax.Stmt, r *syntax.Redirect, dirs []string) (ad
 		c := w.add(&Command{Source: w.source(s), Args: []Word{target}, Redirect: &Redirect{use, target.Text, plain}})
 		if use != 0 && !isProcess(word) {
 			c.Files = files(dirs, use, target)
+			w.charge(c)
 			w.remember(c, c.Feeds)
 		}
 		added = append(added, c)

@@ -15,8 +15,9 @@ import (
 // The limits bound the work that any text can cause.
 const (
 	maxScript   = 100_000   // bytes
-	maxExpanded = 4_000_000 // bytes, in all words once variables are filled in
+	maxExpanded = 4_000_000 // bytes, in all words and paths once they are expanded
 	maxCommands = 5000
+	maxBraces   = 64 // in one word
 	maxDepth    = 16 // wrappers, inner scripts and function calls, one in another
 )
 
@@ -98,7 +99,7 @@ func Parse(text, dir string) (Script, error) {
 	w := walker{scope: scope{text: text}, dirs: []string{dir}}
 	w.walk(file)
 	if w.spent() {
-		return Script{}, fmt.Errorf("it comes to over %d commands or %d bytes", maxCommands, maxExpanded)
+		return Script{}, fmt.Errorf("once expanded, it comes to over %d commands or %d bytes", maxCommands, maxExpanded)
 	}
 	return w.Script, nil
 }

@@ -39,6 +39,26 @@ func (w *walker) walk(node syntax.Node) { syntax.Walk(node, w.visit) }
 
 func (w *walker) spent() bool { return len(w.Commands) > maxCommands || w.expanded > maxExpanded }
 
+// charge counts against the limit what it will take to judge c: to follow the links in
+// its paths, and to read what flows into it.
+func (w *walker) charge(c *Command) {
+	const perFile, perWord = 200, 2
+	w.expanded += len(c.Args)
+	for _, f := range c.Files {
+		depth := strings.Count(f.Path, "/")
+		w.expanded += perFile + len(f.Path) + depth*depth
+	}
+	for _, source := range c.Sources() {
+		w.expanded += perWord
+		for _, arg := range source.Args {
+			w.expanded += perWord + len(arg.Text)
+		}
+		if w.spent() {
+			return
+		}
+	}
+}
+
 func (w *walker) visit(node syntax.Node) bool {
 	if node == nil || w.spent() {
 		return false

@@ -18,6 +18,9 @@ type wrapper struct {
 	remote   bool
 }
 
+// every is more operands than a script can hold.
+const every = maxScript
+
 func wrapperFor(name string) (wrapper, bool) {
 	switch name {
 	case "sudo", "doas", "pkexec", "run0":
@@ -57,12 +60,16 @@ func wrapperFor(name string) (wrapper, bool) {
 		return wrapper{valued: "-w -E --timeout --wait", script: "-c --command", skip: 1}, true
 	case "script":
 		return wrapper{script: "-c --command", skip: 1}, true
+	case "nix-shell":
+		return wrapper{script: "--run --command", skip: every}, true
+	case "screen":
+		return wrapper{valued: "-S -t -c -p -X"}, true
 	case "watch":
 		return wrapper{valued: "-n -q --interval", joins: true}, true
 	case "parallel":
 		return wrapper{valued: "-j -n -N -I -a -S --jobs", joins: true, login: true}, true
 	case "at", "batch":
-		return wrapper{valued: "-f -q -t", skip: 9, login: true}, true
+		return wrapper{valued: "-f -q -t", skip: every, login: true}, true
 	case "npx", "bunx", "uvx":
 		return wrapper{valued: "-p --package --from --with", script: "-c --call"}, true
 	}
@@ -90,6 +97,8 @@ func subWrapper(c *Command) (wr wrapper, args []Word, ok bool) {
 	case verb == "run" && Among(c.Name, "uv poetry pipenv pdm hatch conda mamba micromamba pixi"),
 		verb == "exec" && Among(c.Name, "bundle npm pnpm yarn rbenv pyenv"):
 		return wrapper{valued: "-n -p --name --with --python --project --group --extra --package", script: "-c --call"}, args, true
+	case c.Name == "tmux" && Among(verb, "new new-session neww new-window splitw split-window run run-shell send send-keys"):
+		return wrapper{valued: "-s -t -n -e -x -y -F", chdir: "-c", joins: true}, args, true
 	case use == "direnv exec", use == "git bisect":
 		return wrapper{skip: 1}, args, true
 	case use == "git submodule" && slices.Contains(texts(args), "foreach"):
