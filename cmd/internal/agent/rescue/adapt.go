@@ -101,6 +101,10 @@ func (r *Rescuer) ApprovedByHand(p screen.Prompt, d gate.Decision) {
 		return
 	}
 	id, ripe := warden.LearnedID(rule), false
+	known, err := warden.Learned(r.ledger)
+	if r.warn(err); slices.ContainsFunc(known, func(k warden.LearnedRule) bool { return k.ID == id }) {
+		return // it was retired, and stays so
+	}
 	r.warn(learned.Signals(r.ledger).Put(id, func(s *learned.Signal, now time.Time) {
 		*s = s.Approved(now)
 		s.ID, s.Tool, s.Input, s.Dir = id, p.Call.Tool, p.Call.Input, p.Call.Dir

@@ -3,6 +3,7 @@ package rescue
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/rescue/learned"
 	"github.com/walle/walle/cmd/internal/agent/screen"
 	"github.com/walle/walle/cmd/internal/agent/warden"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/state"
 )
 
 const strict = "default: escalate\n"
@@ -49,6 +52,18 @@ func TestApprovalsByHandBecomeAnExactRule(t *testing.T) {
 	r.show(codex("make test"), readAndApproved)
 	r.show(codex("make test install"), readAndEscalated)
 	r.show(codex("make test && make install"), readAndEscalated)
+}
+
+func TestAnEditByHandBecomesARuleForThatFile(t *testing.T) {
+	r := newRig(t, strict)
+	write := func(file string) hook.Call { return hook.Call{Tool: "Write", Input: file, Dir: "/project"} }
+	for range learned.Threshold {
+		r.ApprovedByHand(screen.Prompt{Call: write("notes.txt")}, gate.Decision{Decision: gate.Escalate})
+	}
+	equal(t, "rule", one(t, r.upkeep()).Rule, "Edit(//project/notes.txt)")
+	equal(t, "it outlasts upkeep", one(t, r.upkeep()).Active(), true)
+	equal(t, "that file", r.warden.Judge(t.Context(), warden.Question{Call: write("notes.txt")}).Stage, warden.StageLearned)
+	equal(t, "another", r.warden.Judge(t.Context(), warden.Question{Call: write("main.go")}).Decision, gate.Escalate)
 }
 
 func TestOldApprovalsDoNotCount(t *testing.T) {
@@ -138,4 +153,21 @@ func TestUpkeepRetiresRulesThatNoLongerPass(t *testing.T) {
 	}
 	equal(t, "warnings", len(r.warnings()), 6)
 	equal(t, "set aside", len(must(r.ledger.Store.Quarantined())), 1)
+}
+
+func TestARuleThatThereIsNoRoomForLeavesAWarning(t *testing.T) {
+	r := newRig(t, strict)
+	r.check(state.Draft(r.ledger.Store, "gate/learned", struct {
+		Rules []warden.LearnedRule `json:"rules"`
+	}{slices.Repeat([]warden.LearnedRule{{RetiredAt: r.ledger.Clock.Now()}}, 200)}))
+	r.byHand("make test", learned.Threshold)
+	equal(t, "rules", len(r.upkeep()), 200)
+	equal(t, "stage", one(t, r.warnings()).Stage, learned.Upkeep)
+}
+
+func BenchmarkRipe(b *testing.B) {
+	l := ledger.Open(b.TempDir(), 0)
+	for b.Loop() {
+		Ripe(l)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
 	"github.com/walle/walle/cmd/internal/agent/hook"
@@ -79,7 +80,11 @@ func unfit(p spec.Policy, text string) string {
 	if err != nil {
 		return "it does not compile: " + err.Error()
 	}
-	call := hook.Call{Tool: rule.Tool, Input: rule.Pattern}
+	// A rule holds in any folder, so the tick's own must not colour it.
+	call := hook.Call{Tool: rule.Tool, Input: rule.Pattern, Dir: "/any/folder"}
+	if rule.Tool != "Bash" {
+		call.Input = strings.TrimPrefix(call.Input, "/") // a rule spells the root as //
+	}
 	if forbids(p, call) {
 		return "the Policy now stops its call"
 	}
@@ -95,12 +100,13 @@ func promote(l *ledger.Ledger, p spec.Policy, s learned.Signal) error {
 	if count > 0 && count < learned.Threshold {
 		return nil
 	}
-	var err error
 	if rule, ok := learnable(p, hook.Call{Tool: s.Tool, Input: s.Input, Dir: s.Dir}); ok && count > 0 {
-		err = warden.Learn(l, rule, fmt.Sprintf("you approved it by hand %d times", count))
-	}
-	if err != nil {
-		return err
+		if err := warden.Learn(l, rule, fmt.Sprintf("you approved it by hand %d times", count)); err != nil {
+			w := learned.Warning{ID: s.ID, Stage: learned.Upkeep, Message: rule + " was not learned: " + err.Error()}
+			if err := leaveWarning(l, w); err != nil {
+				return err
+			}
+		}
 	}
 	return learned.Signals(l).Delete(s.ID)
 }
