@@ -65,7 +65,7 @@ func TimelineOf(s *site.Site, names []string) (Timeline, error) {
 		}
 	}
 	slices.SortStableFunc(active, func(a, b job.Record) int {
-		return cmp.Or(cmp.Compare(urgency(a.State), urgency(b.State)), b.Last().StartedAt.Compare(a.Last().StartedAt))
+		return cmp.Or(cmp.Compare(trouble(a), trouble(b)), b.Last().StartedAt.Compare(a.Last().StartedAt))
 	})
 	v.More = max(0, len(active)-TimelineLanes)
 	for _, r := range active[:len(active)-v.More] {
@@ -79,6 +79,9 @@ func TimelineOf(s *site.Site, names []string) (Timeline, error) {
 	}
 	return v, err
 }
+
+// trouble ranks all jobs that are well alike.
+func trouble(r job.Record) int { return min(urgency(r.State), urgency(job.Healthy)) }
 
 // past walks back from the latest run, so that it reads only what it shows.
 func past(l *ledger.Ledger, record job.Record, from time.Time) (spans []Span, cut bool) {

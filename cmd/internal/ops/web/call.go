@@ -15,6 +15,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/state"
 )
 
 const (
@@ -66,12 +67,12 @@ func onSite(handle func(*call) error) handler {
 	return func(s *Server, w http.ResponseWriter, r *http.Request) {
 		opened, _, err := s.Source.Open()
 		if err != nil {
-			writeError(w, r, refusal{http.StatusServiceUnavailable, err})
+			writeError(w, refusal{http.StatusServiceUnavailable, err})
 			return
 		}
 		if err := handle(&call{r, s, opened, w, http.StatusOK}); err != nil {
 			masker := mask.New(channel.LoadEnv(opened.Set.Settings).Secrets())
-			writeError(w, r, refuse(statusOf(r, err), masker.String(err.Error())))
+			writeError(w, refuse(statusOf(err), masker.String(err.Error())))
 		}
 	}
 }
@@ -128,10 +129,11 @@ type refusal struct {
 
 func refuse(status int, message string) error { return refusal{status, errors.New(message)} }
 
-func statusOf(r *http.Request, err error) int {
+func statusOf(err error) int {
 	refused, isRefusal := errors.AsType[refusal](err)
 	usage, isUsage := errors.AsType[site.UsageError](err)
 	_, isDisk := errors.AsType[*fs.PathError](err)
+	_, isCorrupt := errors.AsType[*state.CorruptError](err)
 	switch {
 	case isRefusal:
 		return refused.status
@@ -139,7 +141,7 @@ func statusOf(r *http.Request, err error) int {
 		return http.StatusNotFound
 	case isUsage:
 		return http.StatusBadRequest
-	case isDisk || r.Method == http.MethodGet:
+	case isDisk || isCorrupt:
 		return http.StatusInternalServerError
 	}
 	return http.StatusConflict
@@ -150,9 +152,9 @@ type failure struct {
 	Hint  *string `json:"hint"`
 }
 
-func writeError(w http.ResponseWriter, r *http.Request, err error) {
+func writeError(w http.ResponseWriter, err error) {
 	message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
-	writeJSON(w, statusOf(r, err), failure{message, view.Maybe(hint)})
+	writeJSON(w, statusOf(err), failure{message, view.Maybe(hint)})
 }
 
 func writeJSON(w http.ResponseWriter, status int, v any) {

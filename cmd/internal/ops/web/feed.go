@@ -62,7 +62,7 @@ func (f *feed) announce() {
 
 // watch looks at the site until ctx ends, but only while a page is open.
 func (f *feed) watch(ctx context.Context, source *site.Source) {
-	var last []state.Revision
+	var last look
 	for ticker := time.NewTicker(watchEvery); ; {
 		select {
 		case <-ctx.Done():
@@ -72,22 +72,31 @@ func (f *feed) watch(ctx context.Context, source *site.Source) {
 		if !f.heard() {
 			continue
 		}
-		now := revisions(source)
-		if !slices.Equal(now, last) || slices.Contains(now, 0) {
+		now := lookAt(source)
+		if now.differs(last) {
 			f.announce()
 		}
 		last = now
 	}
 }
 
-// revisions stamps the recipes, and each record or folder of records at the top of the state.
-func revisions(source *site.Source) []state.Revision {
+// A look is the revisions of the recipes, and of each record or folder of records at the top of the state.
+type look []state.Revision
+
+func (l look) differs(earlier look) bool { return !slices.Equal(l, earlier) || slices.Contains(l, 0) }
+
+func lookAt(source *site.Source) look {
 	_, edition, _ := source.Open() // failing is a change too
-	all := []state.Revision{state.Revision(edition + 1)}
+	all := look{state.Revision(edition + 1)}
 	entries, _ := os.ReadDir(source.State)
 	for _, e := range entries {
 		switch e.Name() {
 		case "cache", "leases", "locks", "tmp", "web", "witness", "workspaces": // no page shows these
+		case "gate", "rescue": // these are folders of folders
+			below, _ := os.ReadDir(filepath.Join(source.State, e.Name()))
+			for _, b := range below {
+				all = append(all, state.Stamp(filepath.Join(source.State, e.Name(), b.Name())))
+			}
 		default:
 			all = append(all, state.Stamp(filepath.Join(source.State, e.Name())))
 		}

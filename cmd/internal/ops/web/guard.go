@@ -49,7 +49,7 @@ func ParsePublic(text string) (*url.URL, error) {
 func (s *Server) guard(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := s.admit(route.access, r); err != nil {
-			writeError(w, r, err)
+			writeError(w, err)
 			return
 		}
 		route.serve(s, w, r)
@@ -130,7 +130,7 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 		s.setCookie(w, cookie, int(sessionLife.Seconds()))
 		http.Redirect(w, r, "/#key="+key, http.StatusSeeOther)
 	case !errors.Is(err, errSpent):
-		writeError(w, r, err)
+		writeError(w, err)
 	case in:
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	default:
@@ -140,7 +140,7 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) logout(w http.ResponseWriter, r *http.Request) {
 	if err := s.logins.revoke(s.credential(r)); err != nil {
-		writeError(w, r, err)
+		writeError(w, err)
 		return
 	}
 	s.setCookie(w, "", -1)

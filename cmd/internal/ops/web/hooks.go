@@ -28,7 +28,7 @@ import (
 func (s *Server) hook(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, action.MaxEventBytes))
 	if err != nil {
-		writeError(w, r, badBody(err))
+		writeError(w, badBody(err))
 		return
 	}
 	switch receipt, err := s.receive(r, body); {
@@ -38,9 +38,9 @@ func (s *Server) hook(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 	case errors.Is(err, job.ErrBacklog):
 		w.Header().Set("Retry-After", "60")
-		writeError(w, r, refusal{http.StatusTooManyRequests, err})
+		writeError(w, refusal{http.StatusTooManyRequests, err})
 	default:
-		writeError(w, r, err)
+		writeError(w, err)
 	}
 }
 

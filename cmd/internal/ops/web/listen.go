@@ -32,26 +32,27 @@ const (
 // A socket listens for as long as its file is open, even across an exec, so that
 // a restart refuses no connection.
 type socket struct {
-	file *os.File
-	addr *net.TCPAddr
+	file      *os.File
+	addr      *net.TCPAddr
+	inherited bool // from the program that this one replaced
 }
 
-func listen(address string) (s socket, inherited bool, err error) {
+func listen(address string) (s socket, err error) {
 	l, err := inheritedListener()
-	if inherited = l != nil; !inherited && err == nil {
+	if s.inherited = l != nil; !s.inherited && err == nil {
 		l, err = newListener(address)
 	}
 	if err != nil {
-		return s, false, err
+		return s, err
 	}
 	defer l.Close()
 	tcp, ok := l.(*net.TCPListener)
 	if !ok {
-		return s, false, errors.New(socketVar + " does not name a TCP socket; unset it")
+		return s, errors.New(socketVar + " does not name a TCP socket; unset it")
 	}
 	s.addr, _ = tcp.Addr().(*net.TCPAddr)
 	s.file, err = tcp.File()
-	return s, inherited, err
+	return s, err
 }
 
 func inheritedListener() (net.Listener, error) {
@@ -89,12 +90,6 @@ func (s *Server) baseURL(addr *net.TCPAddr) string {
 		return "http://127.0.0.1:" + strconv.Itoa(addr.Port)
 	}
 	return "http://" + addr.String()
-}
-
-func (s *Server) warnIfExposed(addr *net.TCPAddr) {
-	if warning := exposure(addr); warning != "" {
-		s.Note("%s", warning)
-	}
 }
 
 func exposure(addr *net.TCPAddr) string {

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -117,14 +118,14 @@ func (p *program) awaitReplacement(ctx context.Context, note func(string, ...any
 
 // try asks the new file whether it could take over, with the arguments that it would get.
 func (p *program) try(ctx context.Context) error {
-	var said output.Tail
+	var said, complained output.Tail
 	argv := slices.Concat([]string{p.path}, os.Args[1:], []string{"--" + CheckFlag})
-	result, err := proc.Run(ctx, proc.Command{Argv: argv, Stdout: &said, Timeout: trialTimeout})
+	result, err := proc.Run(ctx, proc.Command{Argv: argv, Stdout: &said, Stderr: &complained, Timeout: trialTimeout})
 	switch {
 	case err != nil:
 		return err
 	case !result.OK():
-		return errors.New(result.String())
+		return errors.New(strings.TrimSuffix(result.String()+": "+complained.String(), ": "))
 	case said.String() != CheckAnswer:
 		return errors.New("it is not a walle that serves the Control Center")
 	}

@@ -96,7 +96,7 @@ func (s *Server) pageOrUnknown(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) unknown(w http.ResponseWriter, r *http.Request) {
-	writeError(w, r, refuse(http.StatusNotFound, "there is no such route for "+r.Method))
+	writeError(w, refuse(http.StatusNotFound, "there is no such route for "+r.Method))
 }
 
 func (s *Server) version(w http.ResponseWriter, _ *http.Request) {

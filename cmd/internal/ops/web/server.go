@@ -54,10 +54,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Run serves until ctx ends. When its binary is replaced it becomes the new one,
 // and so does not return. ready is given a login link, except after such a restart.
 func Run(ctx context.Context, c Config, ready func(link string)) error {
-	socket, inherited, err := listen(c.Listen)
+	socket, err := listen(c.Listen)
 	if err != nil {
 		return err
 	}
+	return serve(ctx, c, socket, ready)
+}
+
+func serve(ctx context.Context, c Config, socket socket, ready func(link string)) error {
 	defer socket.file.Close()
 	s, err := newServer(c)
 	if err != nil {
@@ -67,12 +71,14 @@ func Run(ctx context.Context, c Config, ready func(link string)) error {
 	if err := advertise(state.Open(c.Source.State), s.baseURL(socket.addr)); err != nil {
 		return err
 	}
-	if !inherited {
+	if !socket.inherited {
 		link, err := s.logins.link(s.baseURL(socket.addr))
 		if err != nil {
 			return err
 		}
-		s.warnIfExposed(socket.addr)
+		if warning := exposure(socket.addr); warning != "" {
+			s.Note("%s", warning)
+		}
 		ready(link)
 	}
 	for {

@@ -23,7 +23,7 @@ type message struct {
 func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	changed, ok := s.feed.join()
 	if !ok {
-		writeError(w, r, refuse(http.StatusServiceUnavailable, "too many pages are open\n  hint: close some"))
+		writeError(w, refuse(http.StatusServiceUnavailable, "too many pages are open\n  hint: close some"))
 		return
 	}
 	defer s.feed.leave(changed)
