@@ -37,13 +37,9 @@ func (s *Server) asset(w http.ResponseWriter, r *http.Request) {
 	http.ServeFileFS(w, r, assets, name)
 }
 
-// page serves the one document that shows every page.
-func (s *Server) page(w http.ResponseWriter, r *http.Request) {
-	name, status := "assets/index.html", http.StatusOK
-	if _, in := s.passOf(r); !in {
-		name, status = "assets/logged-out.html", http.StatusUnauthorized
-	}
-	content, _ := assets.ReadFile(name) // it is embedded
+// writePage sends the one document that shows every page. It holds no data.
+func writePage(w http.ResponseWriter, status int) {
+	content, _ := assets.ReadFile("assets/index.html") // it is embedded
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_, _ = w.Write(content)

@@ -50,16 +50,16 @@ func shows[V any](of func(*site.Site) V) handler {
 }
 
 func showsReadable[V any](of func(*site.Site) (V, error)) handler {
-	return api(func(c *call) (V, error) { return readable(c, of) })
+	return api(func(c *call) (V, error) { return readable(c, of), nil })
 }
 
 // readable serves a view that has what could be read, beside an error for the rest.
-func readable[V any](c *call, of func(*site.Site) (V, error)) (V, error) {
+func readable[V any](c *call, of func(*site.Site) (V, error)) V {
 	v, err := of(c.site)
 	if err != nil {
 		c.reply.Header().Set("X-Walle-Warning", words.Line(err.Error(), 500))
 	}
-	return v, nil
+	return v
 }
 
 // onSite makes a handler of a function that writes its own reply, unless it fails.

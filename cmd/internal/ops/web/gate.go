@@ -31,12 +31,12 @@ func removeLearned(c *call) (view.Learned, error) {
 	if err := action.RemoveLearned(c.site, c.PathValue("id")); err != nil {
 		return view.Learned{}, err
 	}
-	return readable(c, view.LearnedOf)
+	return readable(c, view.LearnedOf), nil
 }
 
 func dismissWarning(c *call) (view.GateWarnings, error) {
 	if err := action.DismissWarnings(c.site, c.PathValue("id")); err != nil {
 		return view.GateWarnings{}, err
 	}
-	return readable(c, view.GateWarningsOf)
+	return readable(c, view.GateWarningsOf), nil
 }

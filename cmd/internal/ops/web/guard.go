@@ -134,7 +134,7 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 	case in:
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	default:
-		s.page(w, r)
+		writePage(w, http.StatusUnauthorized)
 	}
 }
 

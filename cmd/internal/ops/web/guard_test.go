@@ -42,7 +42,7 @@ func TestEveryRouteButAFewNeedsALogin(t *testing.T) {
 		if !strings.Contains(string(docs), "/"+filepath.Base(path)) && filepath.Base(path) != "a" && path != "/" {
 			t.Errorf("%s is not in the docs", pattern)
 		}
-		if path == "/assets/" {
+		if path == "/" || path == "/assets/" {
 			continue
 		}
 		for _, offered := range [][]string{nil, {"Authorization", "Bearer wrong"}, {"Authorization", "Bearer "}} {

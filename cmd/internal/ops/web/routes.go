@@ -89,7 +89,7 @@ func Routes() []string {
 
 func (s *Server) pageOrUnknown(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodGet || r.Method == http.MethodHead {
-		s.page(w, r)
+		writePage(w, http.StatusOK)
 	} else {
 		s.unknown(w, r)
 	}

@@ -120,5 +120,5 @@ func reviewItem(c *call) (view.Inbox, error) {
 	if err := action.Review(c.site, body.ID); err != nil {
 		return view.Inbox{}, err
 	}
-	return readable(c, view.InboxOf)
+	return readable(c, view.InboxOf), nil
 }
