@@ -27,7 +27,7 @@ function begin() {
   const leaving = new AbortController();
   const page = route?.page({ name, redraw: draw, refresh, signal: leaving.signal }) ?? {
     title: "Not found",
-    load: () => Promise.reject(new APIError(404, "there is no page at this address")),
+    load: () => Promise.reject(new APIError(404, "There is no page at this address.")),
     view: () => null,
   };
   return { key: ++visits, page, leaving, data: /** @type {unknown} */ (undefined), loading: false, again: false };

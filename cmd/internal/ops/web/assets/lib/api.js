@@ -1,5 +1,7 @@
 // Every request to the server goes through here.
 
+import { sentence } from "./format.js";
+
 const keyName = "walle.key";
 
 /** An APIError is a refusal, or with status 0 no answer at all. */
@@ -42,5 +44,5 @@ async function request(path, options) {
   });
   if (response.ok) return response.status === 204 ? null : response.json();
   const body = await response.json().catch(() => ({ error: `the server answered ${response.status}` }));
-  throw new APIError(response.status, [body.error, body.hint].filter(Boolean).join("\n"), body);
+  throw new APIError(response.status, [body.error, body.hint && sentence(body.hint)].filter(Boolean).join("\n"), body);
 }

@@ -15,10 +15,10 @@ export function now() {
 
 /** about gives a span in its two largest units, as the CLI does. @param {number} ms */
 export function about(ms) {
-  const s = Math.round(ms / 1000);
+  const s = Math.round(Math.max(0, ms) / 1000);
   const [d, hr, m] = [Math.floor(s / 86400), Math.floor(s / 3600) % 24, Math.floor(s / 60) % 60];
-  if (d) return hr ? `${d}d ${hr}h` : `${d}d`;
-  if (hr) return m ? `${hr}h ${m}m` : `${hr}h`;
+  if (d) return hr ? `${d}d${hr}h` : `${d}d`;
+  if (hr) return m ? `${hr}h${m}m` : `${hr}h`;
   return m ? `${m}m` : `${s}s`;
 }
 
@@ -28,7 +28,7 @@ export function duration(ms) {
   if (ms < 1000) return `${Math.round(ms)}ms`;
   if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))}s`;
   const seconds = Math.round(ms / 1000) % 60;
-  return ms < 3_600_000 && seconds ? `${about(ms)} ${seconds}s` : about(ms);
+  return ms < 3_600_000 && seconds ? `${about(ms)}${seconds}s` : about(ms);
 }
 
 /** @param {string} at */
@@ -39,7 +39,7 @@ export function relative(at) {
 }
 
 const clockFormat = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-const dateFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" });
+const dateFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
 const numberFormat = new Intl.NumberFormat("en");
 
 /** @param {string | number} at */
@@ -72,8 +72,9 @@ export function rate({ ok, failed }) {
   return ok + failed ? `${Math.floor((100 * ok) / (ok + failed))}%` : "–";
 }
 
-/** sentence starts a message with a capital. @param {string} text */
+/** sentence starts a message with a capital, unless its first word is plainly a name. @param {string} text */
 export function sentence(text) {
+  if (/^(walle\b|\S*[-_./\d]\w)/.test(text)) return text;
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

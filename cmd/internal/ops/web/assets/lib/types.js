@@ -54,6 +54,7 @@
  * @property {Item[]} inbox
  * @property {{id: string, job: string, at: string}[]} heals
  * @property {Problem[]} problems
+ * @property {string | null} unreadable
  * @property {Connected} connected
  */
 
@@ -86,6 +87,13 @@
  */
 
 /**
+ * @typedef {{category: string | null, error: string, tests: string[], places: string[]}} Failure
+ * @typedef {{failure: number, status: string, files: string[]} & Record<"what" | "where" | "why" | "confidence" | "risk", string | null>} FixAttempt
+ * @typedef {{failures: Failure[], attempts: FixAttempt[]} & Record<"name" | "result" | "cause" | "detail" | "branch", string | null>} Track
+ * @typedef {{phase: number, tracks: Track[]} & Record<"result" | "branch" | "diff" | "report", string | null>} Repair
+ */
+
+/**
  * @typedef {object} Run
  * @property {string} id
  * @property {string} job
@@ -105,6 +113,7 @@
  * @property {{name: string, status: string}[]} phases
  * @property {Attempt[]} attempts
  * @property {string[]} changes
+ * @property {Repair[]} repairs
  * @property {Usage} usage
  * @property {{at: string, resolution: string | null, note: string | null} | null} review
  * @property {{completion: Completion}} summary
@@ -130,6 +139,42 @@
  * @typedef {{job: string, budget: string | null, limits: Limits, used: Usage & {runs_today: number, wall_s: number | null}}} Budget
  * @typedef {{budget: string, period: string, cap_usd: number, spent_usd: number | null, reserved_usd: number | null}} Pool
  * @typedef {{job: string, surface: string, target: string, enforcement: string, acceptance: string}} Grant
+ */
+
+/**
+ * @typedef {object} Claim
+ * @property {string} id
+ * @property {string} state
+ * @property {string} category
+ * @property {string | null} context
+ * @property {string} root_cause
+ * @property {string | null} prevention
+ * @property {string | null} domain
+ * @property {string} project
+ * @property {string | null} run
+ * @property {string[]} tests
+ * @property {string[]} files
+ * @property {string} proposed_at
+ * @property {string | null} note
+ */
+
+/**
+ * @typedef {object} Policy
+ * @property {string | null} file
+ * @property {Problem[]} problems
+ * @property {boolean} escalate
+ * @property {string[]} allow
+ * @property {string[]} ask
+ * @property {string[]} deny
+ * @property {string[]} verifier
+ * @property {{entries: {id: string, description: string, example: string, on: boolean}[], added: string[]}} blocklist
+ */
+
+/**
+ * @typedef {{at: string, source: string, run: string | null, tool: string, input: string, decision: string, stage: string, reason: string}} Decision
+ * @typedef {{id: string, kind: string, state: string, since: string, why: string | null, provider: string | null, rule: string}} LearnedRule
+ * @typedef {{id: string, tool: string, input: string, approvals: number, needed: number}} Signal
+ * @typedef {{id: string, stage: string, provider: string | null, message: string, count: number, last_at: string}} Warning
  */
 
 export {};

@@ -26,8 +26,10 @@ const actions = {
 
 /** jobButtons offers all that can be done, the most pressing first. @param {JobDetail} detail */
 export function jobButtons({ job, actions: offered }) {
-  return Object.entries(actions).filter(([name]) => offered.includes(name)).map(([name, { text, mark, act }], i) =>
-    h("span", { key: name }, button(text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" })));
+  return Object.entries(actions).filter(([name]) => offered.includes(name)).map(([name, { text, mark, act }], i) => {
+    const resets = name === "enable" && job.state !== "disabled"; // it is on already, so that is all that enabling does
+    return h("span", { key: name }, button(resets ? "Reset breaker" : text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" }));
+  });
 }
 
 /** start runs or probes a job. @param {string} name @param {"run" | "probe"} how @param {{from?: string}} [options] */
@@ -35,6 +37,13 @@ export async function start(name, how, options) {
   const { run, waiting } = await post(`/api/jobs/${name}/${how}`, options);
   if (run) toast("info", "play", ["Started ", runLink(run)]);
   else toast("plain", "clock", `${name} is waiting to start`, sentence(waiting ?? ""));
+}
+
+/** resumeButton offers the phases that a run did not complete. @param {Run} run */
+export function resumeButton({ id, job }) {
+  const open = () => ask({ title: `Go on from ${id}?`, verb: "Run what is left", submit: () => start(job, "run", { from: id }) },
+    h("p.soft", null, "A new run keeps this one's completed phases, its workspace and its event, and does the rest."));
+  return button("Go on from here…", open, { mark: "play" });
 }
 
 /** @param {string} name @param {string} verb @param {string} outcome */

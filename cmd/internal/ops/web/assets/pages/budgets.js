@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { duration, label, money, number } from "../lib/format.js";
+import { duration, money, number } from "../lib/format.js";
 import { meter } from "../ui/charts.js";
 import { listing } from "../ui/listing.js";
 import { body, card, empty, heading, jobLink } from "../ui/parts.js";
@@ -34,7 +34,7 @@ export function ceilings(budget) {
  * @returns {import("../shell/routes.js").Page<{budgets: Budget[], pools: Pool[]}>}
  */
 export function budgetsPage({ redraw }) {
-  const list = listing({ title: "Ceilings", columns: [{ name: "Job", cell: owner }, ...meters], key: (b) => b.job, words: (b) => [b.job, b.budget] }, redraw);
+  const list = listing({ title: "Ceilings", columns: [{ name: "Job", kind: "title", cell: owner }, ...meters], key: (b) => b.job, words: (b) => [b.job, b.budget] }, redraw);
   return {
     title: "Budgets",
     load: () => get("/api/budgets"),
@@ -55,6 +55,6 @@ function owner({ job, budget, limits, used }) {
 /** @param {Pool} pool */
 function pool({ budget, period, cap_usd, spent_usd, reserved_usd }) {
   return h("div.stack.tight", { key: `${budget} ${period}` },
-    h("h3", null, `${budget} · ${label(period)}`), meter(spent_usd, cap_usd, money),
+    h("h3", null, `${budget} · ${period}`), meter(spent_usd, cap_usd, money),
     reserved_usd !== 0 && h("p.faint.small", null, `${money(reserved_usd)} reserved by live runs`));
 }

@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { clock, count, duration, label, rate } from "../lib/format.js";
+import { about, clock, count, duration, label, now, rate, sentence } from "../lib/format.js";
 import { durations } from "../ui/charts.js";
 import { button, command } from "../ui/controls.js";
 import { body, card, empty, facts, figures, heading, notice, prose, quote, runLink, table, when } from "../ui/parts.js";
@@ -28,7 +28,7 @@ export function jobPage({ name, refresh }) {
     const older = () => ((limit = Math.min(limit + 100, mostRuns)), refresh());
     if (!runs.length) return card({ title: "History" }, empty("clock", "It has not run yet", "Its runs will be listed here, each with its output."));
     return [
-      card({ title: "Duration", aside: h("span.faint.small", null, `Last ${count(Math.min(runs.length, charted), "run")}`) }, body(durations(runs.slice(0, charted)))),
+      runs.filter((r) => r.duration_ms !== null).length > 1 && card({ title: "Duration", aside: h("span.faint.small", null, `Last ${count(Math.min(runs.length, charted), "run")}`) }, body(durations(runs.slice(0, charted)))),
       card({ title: "History", id: "history" }, runTable(runs.slice(0, limit)),
         (more || runs.length > limit) && h("footer", null, limit < mostRuns ? button("Show older runs", older, { kind: "quiet small" }) : command(`walle runs ${name}`))),
     ];
@@ -41,13 +41,13 @@ export function jobPage({ name, refresh }) {
       heading({ title: name, crumbs: [["Overview", "/"]], badge: stateChip(detail.job.state), about: detail.job.description, actions: jobButtons(detail) }),
       explanation(detail.job),
       headlines(detail.job),
-      timeline.lanes.some((lane) => lane.past.length + lane.coming.length > 0) && timelineCard(timeline, timeline.lanes),
+      timeline.lanes.some((lane) => lane.past.length + lane.coming.length > 0) && h("div.alone", null, timelineCard(timeline, timeline.lanes)),
       h("div.columns", null,
         h("div.stack", null, history(detail)),
         h("div.stack", null,
           recipe(detail),
           detail.budget && card({ title: "Budget" }, body(facts(ceilings(detail.budget)))),
-          detail.events.length > 0 && events(detail.events))),
+          events(detail.events.filter((e) => e.type !== "run")))),
     ],
   };
 }
@@ -70,8 +70,8 @@ function headlines(job) {
   return figures([
     ["Recent success", rate(job.recent), tally(job.recent)],
     ["Lifetime success", rate(job.lifetime), tally(job.lifetime)],
-    ["Last success", when(job.last_success_at, "Never"), job.consecutive_failures > 0 && `${count(job.consecutive_failures, "failure")} since`],
-    ["Next", job.chip, job.next_run_at && `at ${clock(job.next_run_at)}`],
+    ["Last success", when(job.last_success_at, "Never"), job.consecutive_failures > 0 && `${count(job.consecutive_failures, "failure")} in a row`],
+    ["Next", sentence(job.chip), job.next_run_at && `at ${clock(job.next_run_at)}`],
   ]);
 }
 
@@ -100,7 +100,7 @@ function recipe({ job, upcoming, agent }) {
     ["Kind", agent ? `${job.kind}, with a model` : job.kind],
     ["Schedule", job.schedule ? h("code", null, job.schedule) : "none"],
     ["File", h("code", { title: job.file }, job.file.split("/").at(-1))],
-    ["In this state", job.since && ["since ", when(job.since)]],
+    ["In this state", job.since && `for ${about(now() - Date.parse(job.since))}`],
     ["Events waiting", job.pending_events || null],
     ["Coming", upcoming.length > 0 && h("ul", null, upcoming.slice(0, 3).map((at) => h("li.number", null, clock(at), h("span.faint", null, " · ", when(at)))))],
   ])));
@@ -108,7 +108,7 @@ function recipe({ job, upcoming, agent }) {
 
 /** @param {Notice[]} all */
 function events(all) {
-  return card({ title: "Events" }, h("ul.items.small", null, all.filter((e) => e.type !== "run").slice(0, mostEvents).map((e) => h("li", { key: e.id },
+  return all.length > 0 && card({ title: "Events" }, h("ul.items.small", null, all.slice(0, mostEvents).map((e) => h("li", { key: e.id },
     h("p", null, h("strong", null, label(e.type.replace("skill_", ""))), h("span.faint", null, " · ", when(e.at), e.run && [" · ", runLink(e.run)])),
     h("p.soft", null, prose(e.message))))));
 }

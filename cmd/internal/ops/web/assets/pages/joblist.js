@@ -50,11 +50,12 @@ function row(job, stranded) {
   const note = job.note ?? job.description;
   return h("div.job", { key: job.name, "data-job": job.name },
     h("div.what", null, h("a.name.clip", { href: `/jobs/${job.name}` }, job.name),
-      note && h("span.note.clip", { class: job.note ? "soft" : "faint", title: note }, note)),
+      note && h("span.note", { class: job.note ? "soft" : "faint", title: note }, note)),
     h("div.state", null, stateChip(job.state)),
-    h("div.recent", { title: tally(job.recent) }, strip(job.history), h("span.unseen", null, "Recent success"), h("span.number", null, rate(job.recent))),
-    h("div.lifetime.number.faint", { title: tally(job.lifetime) }, h("span.unseen", null, "Lifetime success"), rate(job.lifetime)),
-    h("div.next.number.soft", null, job.running ? [h("span.info.toned.cluster", null, icon(job.paused ? "pause" : "spinner")), h("a", { href: `/runs/${job.running}` }, job.chip)] : job.chip),
+    h("div.recent", { class: !job.history.length && "none", title: tally(job.recent) }, strip(job.history), h("span.unseen", null, "Recent success"), h("span.number", null, rate(job.recent))),
+    h("div.lifetime.number.faint", { class: !job.history.length && "none", title: tally(job.lifetime) }, h("span.unseen", null, "Lifetime success"), rate(job.lifetime)),
+    h("div.next.number.soft", { class: job.chip === "–" && "none" },
+      job.running ? [h("span.info.toned.cluster", null, icon(job.paused ? "pause" : "spinner")), h("a", { href: `/runs/${job.running}` }, job.chip)] : job.chip),
     h("div.act", null, remedy(job, stranded)));
 }
 

@@ -13,8 +13,12 @@ const pollEvery = 700;
 const tailBytes = 256 * 1024;
 const mostCharacters = 2 * tailBytes;
 
-// Codes for a terminal's colours, cursor and title mean nothing here.
 const escapes = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))/g;
+
+/** plain leaves out a terminal's codes, and what a carriage return would have written over. @param {string} text */
+function plain(text) {
+  return text.replace(escapes, "").split("\n").map((line) => line.split("\r").findLast(Boolean) ?? "").join("\n");
+}
 
 /**
  * followOutput reads a run's output until it ends or the person leaves.
@@ -57,7 +61,7 @@ export function followOutput({ name: id, redraw, signal }) {
 
   function content() {
     const props = { key: raw, id: "output", tabindex: 0, role: "region", "aria-label": "Output" };
-    const text = log.text.replace(escapes, "");
+    const text = plain(log.text);
     const nothing = h("p.faint", null, done() ? "It printed nothing." : !failure && "Waiting for output…");
     if (agent && !raw) return h("div.output.talk", props, talk?.entries.length ? conversation(talk) : nothing);
     return h("div.output.log", props, log.cut && h("p.faint.small", null, "Earlier output is left out. The full log has it."), text ? h("pre", null, text) : nothing);

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { param, setParam } from "../shell/router.js";
 import { button, command, matches, search, segments } from "../ui/controls.js";
-import { empty, heading, notice, prose } from "../ui/parts.js";
+import { empty, heading, notice, prose, quote } from "../ui/parts.js";
 import { look } from "../ui/states.js";
 import { timelineCard } from "../ui/timeline.js";
 import { connectedMode, ticksNotice } from "./connected.js";
@@ -69,7 +69,7 @@ function inGroup(jobs, group) {
 }
 
 /** headline says all is well only when it is. @param {Overview} overview */
-function headline({ jobs, heals, inbox, problems, connected }) {
+function headline({ jobs, heals, inbox, problems, unreadable, connected }) {
   const [needy, recovering, healthy] = groups.map(({ value }) => inGroup(jobs, value));
   const about = [
     recovering && `${number(recovering)} recovering`,
@@ -78,16 +78,17 @@ function headline({ jobs, heals, inbox, problems, connected }) {
   ].filter(Boolean).join(" · ");
   if (needy) return { title: `${count(needy, "job")} ${needy === 1 ? "needs" : "need"} you`, about };
   if (!jobs.length) return { title: "Welcome to walle" };
-  const well = connected.ticks.status === "alive" && !inbox.length && !problems.length;
+  const well = connected.ticks.status === "alive" && !inbox.length && !problems.length && !unreadable;
   return { title: well ? "Nothing needs you" : "walle needs you", about };
 }
 
 /** ownTrouble shows what is wrong that has no job's row to show it. @param {Overview} overview */
-function ownTrouble({ jobs, inbox, problems }) {
+function ownTrouble({ jobs, inbox, problems, unreadable }) {
   const [names, files] = [new Set(jobs.map((j) => j.name)), new Set(jobs.map((j) => j.file))];
   const strays = problems.filter((p) => !files.has(p.file));
   const items = inbox.filter((item) => !names.has(item.job ?? "") && item.type !== "invalid_recipe");
   return [
+    unreadable && notice({ tone: "bad", mark: "alert", title: "Some state cannot be read, so this page may be incomplete" }, quote(unreadable), command("walle doctor")),
     strays.length > 0 && notice({ tone: "bad", mark: "file", title: `${count(strays.length, "problem")} in the recipe folder` },
       strays.slice(0, 5).map((p) => h("p.soft", null, h("code", null, `${p.file}:${p.line}`), " ", p.message, p.hint && [". ", prose(p.hint)])),
       command("walle validate")),

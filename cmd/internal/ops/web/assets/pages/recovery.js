@@ -49,10 +49,11 @@ export function findings({ known, unknown, check }) {
 
 /** @param {Item} item */
 function item({ id, type, job, message, next, since }) {
-  const dismissible = next?.startsWith("walle inbox review");
+  let step = job ? h("a.button.small", { href: `/jobs/${job}`, "aria-label": `Open ${job}` }, "Open job") : next && command(next);
+  if (next?.startsWith("walle inbox review")) step = button("Mark reviewed", () => post("/api/inbox/review", { id }), { kind: "small" });
   return h("li.toolbar", { key: id },
     h("div.grow", null,
       h("p", null, job ? jobLink(job) : h("strong", null, "walle"), h("span.faint.small", null, ` · ${label(type.replace("skill_", ""))} · `, when(since))),
       h("p.soft.small", null, prose(message))),
-    dismissible ? button("Mark reviewed", () => post("/api/inbox/review", { id }), { kind: "small" }) : next && command(next));
+    step);
 }

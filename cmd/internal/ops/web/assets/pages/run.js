@@ -6,10 +6,11 @@ import { about, count, date, duration, label, money, now, number } from "../lib/
 import { button } from "../ui/controls.js";
 import { body, bullets, card, facts, figures, heading, marked, notice, quote, runLink, when } from "../ui/parts.js";
 import { look, stateChip } from "../ui/states.js";
-import { cancel, reconcileButton, reviewButton } from "./actions.js";
+import { cancel, reconcileButton, resumeButton, reviewButton } from "./actions.js";
 import { steering } from "./conversation.js";
 import { followOutput } from "./output.js";
 import { findings } from "./recovery.js";
+import { repairCard } from "./repair.js";
 
 /** @import {Completion, Incident, Run} from "../lib/types.js" */
 
@@ -33,7 +34,7 @@ export function runPage(visit) {
       ending(run),
       headlines(run),
       h("div.columns", null,
-        h("div.stack", null, output.view(composer(run.status === "running" && hasAgent(run)))),
+        h("div.stack", null, run.repairs.map(repairCard), output.view(composer(run.status === "running" && hasAgent(run)))),
         h("div.stack", null, phases(run), proof(run.summary.completion), attempts(run), details(run))),
     ],
   };
@@ -48,12 +49,14 @@ function hasAgent(run) {
 function buttons(run, paused) {
   const path = `/api/runs/${run.id}`;
   const open = run.status === "needs_you" && !run.review?.resolution;
+  const partial = run.status !== "running" && run.status !== "succeeded" && run.phases.some((p) => p.status === "completed");
   return [
     run.status === "running" && [
       hasAgent(run) && button(paused ? "Resume" : "Pause", () => post(`${path}/${paused ? "resume" : "pause"}`), { mark: paused ? "play" : "pause" }),
       button("Cancel run", () => cancel(`${path}/cancel`, run.id), { mark: "stop", kind: "danger" }),
     ],
     open && [!run.review && reviewButton(run.id), reconcileButton(run)],
+    partial && !open && resumeButton(run),
   ];
 }
 
@@ -81,8 +84,8 @@ function headlines(run) {
     ["Tool calls", used(actions, number), turns !== null && `in ${count(turns, "turn")}`],
   ];
   return figures([
-    ["Started", when(run.started_at), label(run.reason)],
-    run.status === "running" ? ["Running for", about(Math.max(0, now() - Date.parse(run.started_at)))] : ["Took", duration(run.duration_ms)],
+    ["Started", when(run.started_at), run.reason === "due" ? "On schedule" : label(run.reason)],
+    run.status === "running" ? ["Running for", about(now() - Date.parse(run.started_at))] : ["Took", duration(run.duration_ms)],
     ...(hasAgent(run) ? usage : /** @type {typeof usage} */ ([["Exit code", run.exit_code ?? (run.status === "running" ? "–" : "unknown")]])),
   ]);
 }

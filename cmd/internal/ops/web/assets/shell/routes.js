@@ -1,7 +1,9 @@
 // The pages, and what a page is.
 
 import { budgetsPage } from "../pages/budgets.js";
+import { gatePage } from "../pages/gate.js";
 import { jobPage } from "../pages/job.js";
+import { memoryPage } from "../pages/memory.js";
 import { overviewPage } from "../pages/overview.js";
 import { permissionsPage } from "../pages/permissions.js";
 import { recoveryPage } from "../pages/recovery.js";
@@ -41,8 +43,10 @@ export const routes = [
   { path: "/jobs/*", page: jobPage, section: "/" },
   { path: "/runs/*", page: runPage, section: "/" },
   { path: "/recovery", page: recoveryPage, link: ["Recovery", "inbox"] },
+  { path: "/memory", page: memoryPage, link: ["Memory", "layers"] },
   { path: "/budgets", page: budgetsPage, link: ["Budgets", "gauge"] },
   { path: "/permissions", page: permissionsPage, link: ["Permissions", "key"] },
+  { path: "/gate", page: gatePage, link: ["Gate", "shield"] },
 ];
 
 /** find returns the route of the present address, if it has one, and the name in it. */

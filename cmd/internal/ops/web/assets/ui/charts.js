@@ -60,6 +60,6 @@ function bar(run, x, width, top) {
 /** roundUp returns a top for the scale whose half is round too. @param {number} ms */
 function roundUp(ms) {
   const unit = [3_600_000, 60_000, 1000, 1].find((u) => ms > u) ?? 1;
-  const step = Math.max(2, 10 ** Math.floor(Math.log10(ms / unit))) * unit;
+  const step = Math.max(2, 2 * 10 ** Math.floor(Math.log10(ms / unit / 4))) * unit;
   return Math.ceil(ms / step) * step;
 }

@@ -74,7 +74,7 @@ export function figures(all) {
 }
 
 /**
- * table lays out rows. A column's kind is number, fit (as narrow as it can be) or wide (it wraps anywhere).
+ * table lays out rows. A column's kind is title, number, fit (as narrow as it can be) or wide (it wraps anywhere).
  * @template Row
  * @param {{name: string, kind?: string, cell: (row: Row) => Child}[]} columns
  * @param {Row[]} rows

@@ -1,4 +1,4 @@
-// How the state of a job or a run looks: a colour, and always a shape and a word too.
+// How the state of a job, a run or a repair looks: a colour, and always a shape and a word too.
 
 import { label } from "../lib/format.js";
 import { chip } from "./parts.js";
@@ -28,6 +28,11 @@ const looks = {
   failed: ["bad", "cross"],
   needs_you: ["bad", "alert"],
   cancelled: ["plain", "stop"],
+
+  passed: ["good", "check"],
+  fixed: ["good", "heal"],
+  flaky: ["warn", "refresh"],
+  blocked: ["bad", "alert"],
 };
 
 /** look falls back to a plain one, for a state that a later server may add. @param {string} state */

@@ -1,7 +1,6 @@
 // Toasts tell of something that has just happened, and never take focus.
 
 import { byID, h, render } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
 import { icon } from "./icons.js";
 
 /** @import {Child, Tag} from "../lib/dom.js" */
@@ -36,7 +35,7 @@ export function toastError(error) {
 
 /** describe gives an error's cause, and its fix on a line of its own. @param {unknown} error */
 export function describe(error) {
-  return sentence(error instanceof Error ? error.message : String(error));
+  return error instanceof Error ? error.message : String(error);
 }
 
 /** @param {Tag[]} toasts */
