@@ -60,11 +60,11 @@ func (f *folder) decodePolicy(d decoder) Policy {
 	p := Policy{
 		File:      d.file,
 		Escalate:  d.root.Get("default").Text() == "escalate",
-		Allow:     some(d.root.Get("allow"), d.toolRule),
-		Ask:       some(d.root.Get("ask"), d.toolRule),
-		Deny:      some(d.root.Get("deny"), d.toolRule),
-		Block:     some(blocklist.Get("add"), d.toolRule),
-		Unblock:   some(blocklist.Get("remove"), d.blocklistID),
+		Allow:     someOrNull(d.root.Get("allow"), d.toolRule),
+		Ask:       someOrNull(d.root.Get("ask"), d.toolRule),
+		Deny:      someOrNull(d.root.Get("deny"), d.toolRule),
+		Block:     someOrNull(blocklist.Get("add"), d.toolRule),
+		Unblock:   someOrNull(blocklist.Get("remove"), d.blocklistID),
 		Verifier:  f.verifier(d, d.root.Get("verifier")),
 		Rescue:    f.ownRoutes(d, rescue),
 		Telemetry: d.address(d.root.Get("telemetry"), "http", "https"),
@@ -73,6 +73,14 @@ func (f *folder) decodePolicy(d decoder) Policy {
 		p.Rescue = p.Verifier.Routes
 	}
 	return p
+}
+
+// someOrNull is some for a list that may be left with every item commented out.
+func someOrNull(n *node, decode func(*node) string) []string {
+	if n.Is(document.Null) {
+		return nil
+	}
+	return some(n, decode)
 }
 
 func (d decoder) blocklistID(n *node) string {

@@ -51,6 +51,8 @@ func TestStatedDefaultsAreTheRealOnes(t *testing.T) {
 			user += "budget: recipe"
 		case "Provider":
 			bare["type"] = "codex-cli"
+		case "Policy":
+			s.Properties["verifier"] = shape{} // its timeout means nothing alone
 		}
 		full := s.defaults()
 		maps.Copy(full, bare)

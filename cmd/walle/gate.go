@@ -10,7 +10,7 @@ import (
 func gateCommand() command {
 	return command{
 		name: "gate", summary: "decide on an agent's tool calls", example: `walle gate check "git push --force"`,
-		subs: []command{gateCheckCommand(), gateLogCommand(), blocklistCommand(), hookCommand(), shadowCommand()},
+		subs: append([]command{gateCheckCommand(), gateLogCommand(), blocklistCommand(), hookCommand(), shadowCommand()}, learnedCommands()...),
 	}
 }
 

@@ -32,7 +32,10 @@ func hookCommand() command {
 			"the call. In a job, where walle installs it, it asks the run's keeper. In a CLI's own settings it\n" +
 			"applies the Policy of --recipes or ~/.walle/recipes, and never that of ./recipes.",
 		example: `echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | walle gate hook`,
-		flags:   []cli.Flag{&cli.StringFlag{Name: "socket", Usage: "the `PATH` of the keeper's socket (default: $" + control.Var + ", which a job has)"}},
+		flags: []cli.Flag{
+			&cli.StringFlag{Name: "socket", Usage: "the `PATH` of the keeper's socket (default: $" + control.Var + ", which a job has)"},
+			&cli.BoolFlag{Name: "attended", Usage: "have Gemini CLI ask its user about an escalation, in place of denying it; run headless, it would wait for ever"},
+		},
 		run: func(c *call) error {
 			if err := answerHook(c); err != nil {
 				return exit{exitBlock, fmt.Errorf("the call is blocked: %w", err)}
@@ -51,6 +54,7 @@ func answerHook(c *call) error {
 	case socket == "" && c.IsSet("socket"):
 		return errors.New("--socket is empty")
 	case socket == "":
+		ask.Attended = c.Bool("attended")
 		return answerAlone(c, ask)
 	case ask.Prompting: // a hook of the user's own, and the job has already had its say
 		return hook.Write(os.Stdout, ask.Call, hook.Verdict{Allow: true})

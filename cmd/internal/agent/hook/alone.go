@@ -25,8 +25,11 @@ func (a Ask) Grant(w io.Writer) error {
 }
 
 // CanRefer reports whether the CLI can be made to ask its user. Before a tool call,
-// Codex would take that request for a broken hook, and run the tool.
-func (a Ask) CanRefer() bool { return a.Prompting || a.Dialect != Codex }
+// Codex would take that request for a broken hook, and run the tool. Gemini CLI would
+// wait for ever if it is headless, which a hook is not told.
+func (a Ask) CanRefer() bool {
+	return a.Prompting || a.Dialect == Claude || a.Dialect == Gemini && a.Attended
+}
 
 // Refer leaves the call to the user, or denies it if the CLI cannot ask.
 func (a Ask) Refer(w io.Writer, reason string) error {

@@ -37,6 +37,7 @@ type Ask struct {
 	Session   string
 	Prompting bool // the event is PermissionRequest: without an answer, the CLI asks its user
 	Planning  bool // the user has told the CLI to change nothing
+	Attended  bool // the user has promised to be there
 }
 
 // maxCall leaves room for a large file that is being written.
@@ -78,7 +79,7 @@ func Read(r io.Reader) (Ask, error) {
 		c.Tool = "mcp__" + in.MCP.Server + "__" + in.MCP.Tool
 	}
 	c.Input = inputOf(in.Tool, in.Input)
-	return Ask{c, in.Session, in.Event == permissionRequest, in.Mode == "plan"}, nil
+	return Ask{Call: c, Session: in.Session, Prompting: in.Event == permissionRequest, Planning: in.Mode == "plan"}, nil
 }
 
 // A Verdict is the answer to a Call.

@@ -66,6 +66,9 @@ func IncidentOf(s *site.Site, id string) (Incident, error) {
 	if r.Stop.Ceiling() {
 		v.Check = append(v.Check, "whether the ceiling is too low: raise it, accept the job, and go on with: walle run "+r.Job+" --from "+v.ID)
 	}
+	if r.Agent.Denied() != "" {
+		v.Check = append(v.Check, "whether what the gate denied is wanted: do it yourself or change the Policy, and go on with: walle run "+r.Job+" --from "+v.ID)
+	}
 	if r.Workspace != "" {
 		v.Check = append(v.Check, "its workspace: "+r.Workspace)
 	}
