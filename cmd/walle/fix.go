@@ -51,6 +51,9 @@ func runFix(c *call, s *site.Site) error {
 	if err != nil {
 		return err
 	}
+	if keys.Hook == "" && keys.Models == nil && !strings.Contains(s.Set.Settings.Defaults, "models") {
+		return site.Usagef("say who makes the fix, with --models or --fix-hook\n  for example: %s", fixCommand().example)
+	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return err

@@ -26,6 +26,8 @@ func TestRealCLIs(t *testing.T) {
 		t.Run("steer/"+cli, func(t *testing.T) { hearsSteering(newDesk(t), cli) })
 		t.Run("kill-worker/"+cli, func(t *testing.T) { outlivesItsWorker(newDesk(t), cli, next) })
 	}
+	t.Run("fix/claude", func(t *testing.T) { fixesACheck(newDesk(t), "claude") })
+	t.Run("fix/codex", func(t *testing.T) { fixesACheck(newDesk(t), "codex") })
 	t.Run("fallback", func(t *testing.T) { fallsBackAcrossVendors(newDesk(t)) })
 	t.Run("kill-keeper", func(t *testing.T) { outlivesItsKeeper(newDesk(t)) })
 	t.Run("nightly-deps/first-model", func(t *testing.T) { nightlyDeps(newDesk(t), "mock-opus", "claude/opus") })

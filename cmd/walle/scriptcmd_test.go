@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -191,7 +192,7 @@ func cmdInvariants(ts *testscript.TestScript, negated bool, _ []string) {
 	if at := ledger.Open(ts.Getenv("WALLE_STATE"), 0).LastTick().At; !at.IsZero() {
 		now = clock.StartingAt(at.Add(time.Second))
 	}
-	s, err := site.Open(ts.MkAbs("recipes"), ts.Getenv("WALLE_STATE"), now)
+	s, err := site.Open(cmp.Or(ts.Getenv("WALLE_RECIPES"), ts.MkAbs("recipes")), ts.Getenv("WALLE_STATE"), now)
 	ts.Check(err)
 	violations := invariant.Check(s, invariant.Everything)
 	if fmt.Fprintln(ts.Stdout(), violations); (len(violations) > 0) != negated {

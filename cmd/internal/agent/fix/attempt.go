@@ -107,7 +107,7 @@ func (t *track) judge(ctx context.Context, fix *run.Fix) (stop, error) {
 	} else if patch != "" {
 		s.detail += "; the change was undone"
 	}
-	return s, os.WriteFile(filepath.Join(t.folder(len(t.Fixes)), changeFile), []byte(patch), 0o600)
+	return s, os.WriteFile(filepath.Join(t.folder(len(t.Fixes)), changeFile), []byte(t.repair.Masker.String(patch)), 0o600)
 }
 
 func doubt(h run.Hypothesis) stop {

@@ -83,7 +83,7 @@ func (t *track) confirm() {
 func (r *repair) catalog(ctx context.Context) {
 	where, err := memory.Commit(ctx, r.Ledger, r.Settings, proc.Run)
 	if r.mention(err); where != "" {
-		r.Say("walle: memory: " + where)
+		r.Say("walle: the root cause is now in " + where)
 	}
 }
 

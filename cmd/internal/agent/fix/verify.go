@@ -79,7 +79,7 @@ func (t *track) narrowly(ctx context.Context, before *failure) (*failure, error)
 	if !ok {
 		return nil, nil
 	}
-	t.say("first: %s", command)
+	t.say("first, only %s", before.Tests[0])
 	f, err := t.twice(ctx, before.check, spec.Command{Script: command})
 	if f == nil || f.Category == "" { // the whole check has the last word
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/agent/evidence"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 )
 
@@ -33,7 +34,7 @@ func (q Query) score(c Claim) int {
 	sameError, sameTest := q.Fingerprint != "" && c.Fingerprint == q.Fingerprint, overlap(c.Tests, q.Tests)
 	sameFile := overlap(c.Files, q.Files)
 	sameDomain := slices.ContainsFunc(q.Files, func(file string) bool { return within(file, c.Domain) })
-	sameCategory := c.Category == q.Category
+	sameCategory := kind(c.Category) == kind(q.Category)
 	related := sameError || sameTest || sameCategory && (sameFile || sameDomain)
 	if !related || !c.State.Trusted() || c.Project != q.Project {
 		return 0
@@ -55,4 +56,12 @@ func overlap(a, b []string) bool {
 func within(file, domain string) bool {
 	file, domain = strings.ToLower(path.Clean(file)), strings.ToLower(path.Join("/", domain))+"/"
 	return strings.Contains("/"+file+"/", domain) || strings.Contains("/"+strings.TrimSuffix(file, path.Ext(file))+"/", domain)
+}
+
+// kind takes a regression for a failed test, since the two differ only in history.
+func kind(category string) evidence.Category {
+	if c := evidence.Category(category); c != evidence.Regression {
+		return c
+	}
+	return evidence.TestAssertion
 }

@@ -101,7 +101,7 @@ func (s *Stage) Record(a run.Agent) error {
 
 // attend gives a job that needs one its worker.
 func (x *execution) attend(record job.Record) (err error) {
-	if !job.Attended(x.order.Job) {
+	if j := x.order.Job; j.Agent == nil && !slices.ContainsFunc(j.Phases, func(p spec.Phase) bool { return p.Fix != nil }) {
 		return nil
 	}
 	if x.outcome.Agent == nil {

@@ -53,9 +53,19 @@ func (t *Tenure) room(r *job.Record) int64 {
 		(len(r.Triggers.Seen)+len(r.Starts)+8*len(r.Triggers.Pending))/100
 	for _, past := range r.Recent {
 		shares += min(1, len(past.Evidence())) + 2*len(past.Agent.All())
+		for _, repair := range past.Repairs {
+			for _, track := range repair.Tracks {
+				shares += len(track.Failures) + len(track.Fixes)
+			}
+		}
 	}
-	if job.Attended(t.Job) {
+	if t.Job.Agent != nil {
 		shares += 4 * len(t.Job.Agent.Routes) * len(t.Job.Phases)
+	}
+	for _, p := range t.Job.Phases {
+		if p.Fix != nil {
+			shares += 2 * p.Fix.MaxAttempts * (len(p.Fix.Tracks) + 1)
+		}
 	}
 	return int64(base + shares*share)
 }

@@ -85,6 +85,26 @@ func TestAdoptFindsWhatHasNoTrace(t *testing.T) {
 	}
 }
 
+func TestRunsAlongsideEndOnlyTheirOwn(t *testing.T) {
+	if t.Parallel(); !adopting(t) {
+		return
+	}
+	s := newScene(t)
+	long, short := s.command("hold kept & await kept go"), s.command("await kept; (hold left &); await left")
+	long.Alongside, short.Alongside = true, true
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		s.run(t.Context(), long)
+	}()
+	s.run(t.Context(), short)
+	s.wantAlive(false, "left")
+	s.wantAlive(true, "kept")
+	s.write("go", "now", 0o600)
+	<-done
+	s.wantAlive(false, "kept")
+}
+
 func TestKeptChildrenOutliveLaterRuns(t *testing.T) {
 	if t.Parallel(); !adopting(t) {
 		return

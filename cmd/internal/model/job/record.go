@@ -144,11 +144,6 @@ func RulesOf(j *spec.Job) Rules {
 	return rules
 }
 
-// Attended reports whether a job's runs need a worker, for a prompt or a fix.
-func Attended(j *spec.Job) bool {
-	return j.Agent != nil || slices.ContainsFunc(j.Phases, func(p spec.Phase) bool { return p.Fix != nil })
-}
-
 // Pooled reports whether a job's runs draw on a pool.
 func Pooled(j *spec.Job) bool { return j.Agent != nil && j.Budget.Pool != (spec.Pool{}) }
 
