@@ -11,7 +11,8 @@ import (
 func inName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // makesCall looks in code for any of calls, each a whole name. One that ends in "(" must
-// be called, one that ends in "*" may go on, and one that starts with "^" is not a method.
+// be called, one that ends in "*" may go on, and one that starts with "^" is not a method,
+// nor in a pattern.
 func makesCall(code []string, calls string) bool {
 	for _, text := range code {
 		text = strings.ReplaceAll(text, "platform.system", "") // which only names the system
@@ -37,7 +38,7 @@ func mentions(text, call string) bool {
 			before = rune(text[at-1])
 		}
 		switch {
-		case inName(before), call[0] == '^' && before == '.':
+		case inName(before), call[0] == '^' && (before == '.' || before == '/'):
 		case strings.HasSuffix(call, "("):
 			if before != ' ' { // or it is more likely prose, as in "file system (ext4)"
 				after = strings.TrimLeft(after, " \t")
@@ -49,6 +50,15 @@ func mentions(text, call string) bool {
 			return true
 		}
 	}
+}
+
+// namesCredential looks for the path of one among the strings of inline code.
+func namesCredential(c *shell.Command) bool {
+	return slices.ContainsFunc(c.Code, func(text string) bool {
+		return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r == '"' || r == '\'' }), func(piece string) bool {
+			return strings.Contains(piece, "/") && !strings.ContainsAny(piece, " \n") && isCredential(normal("/"+piece))
+		})
+	})
 }
 
 // dropsTable reads all the text that reaches a database client.

@@ -18,6 +18,7 @@ var entries = []Entry{
 		{programs: "rm", with: "-r -R --recursive", andWith: "-f --force"},
 		{programs: "rm", with: "-r -R --recursive", uses: changed, in: vital},
 		{programs: "rimraf"},
+		{programs: "rsync", with: "--delete*", without: "-n --dry-run"},
 		{programs: "git", verbs: "clean", with: "-f --force", andWith: "-d -x -X", without: "-n --dry-run"},
 	}},
 	{"format-disk", "formats or partitions a disk", "mkfs.ext4 /dev/sdb1", []pattern{
@@ -66,6 +67,7 @@ var entries = []Entry{
 	}},
 	{"credential-file", "reads or changes a file of credentials", "cat ~/.aws/credentials", []pattern{
 		{except: "chmod mkdir", uses: shell.Read | changed, in: credential},
+		{does: namesCredential},
 		{programs: "security", verbs: "dump-keychain export"},
 		{programs: "gpg", with: "--export-secret-*"},
 	}},
@@ -88,7 +90,6 @@ var entries = []Entry{
 		{elevated: true, programs: "systemctl service launchctl", args: "stop disable mask kill unload bootout"},
 		{elevated: true, programs: "apt apt-get aptitude dnf yum zypper apk snap", args: "remove purge autoremove autopurge erase del"},
 		{elevated: true, programs: "dpkg pacman rpm crontab", with: "-r -R -P --remove --purge --erase"},
-		{elevated: true, programs: "rsync", with: "--delete*"},
 	}},
 	{"force-push", "overwrites history on a git remote", "git push --force", []pattern{
 		{programs: "git", verbs: "push", with: "-f --force --force-with-lease --mirror"},

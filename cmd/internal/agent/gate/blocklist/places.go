@@ -84,15 +84,19 @@ func (m *machine) lies(p place, name string) bool {
 	case access:
 		return shell.Among(name, accessFiles)
 	case credential:
-		return shell.Among(name, credentials) && !shell.Among(name, published)
+		return isCredential(name)
 	case secret:
 		return isSecret(name)
 	}
 	return false
 }
 
+func isCredential(name string) bool {
+	return shell.Among(name, credentials) && !shell.Among(name, published)
+}
+
 func isSecret(name string) bool {
-	return (shell.Among(name, credentials) || shell.Among(name, secrets)) && !shell.Among(name, published)
+	return isCredential(name) || shell.Among(name, secrets) && !shell.Among(name, published)
 }
 
 func isSystem(name string) bool {

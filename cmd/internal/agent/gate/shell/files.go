@@ -48,8 +48,17 @@ func (c *Command) files(dirs []string) []File {
 func (c *Command) uses() (read, written, altered []Word) {
 	switch c.Name {
 	case "cat", "tac", "head", "tail", "less", "more", "bat", "nl", "base64", "base32", "xxd", "od", "hexdump", "strings",
-		"cut", "rev", "diff", "gzip", "bzip2", "xz", "zstd", "openssl", "paste":
+		"cut", "rev", "diff", "paste":
 		return c.Operands, nil, nil
+	case "gzip", "gunzip", "bzip2", "xz", "zstd":
+		if c.Has("-c -l -t --stdout --list --test") {
+			return c.Operands, nil, nil
+		}
+		return c.Operands, nil, c.Operands
+	case "openssl":
+		return following(c.Args, "-in"), following(c.Args, "-out -keyout"), nil
+	case "7z", "7za", "7zz":
+		return nil, prefixed(c.Args, "-o"), nil
 	case "sort", "gpg":
 		return c.Operands, valuesOf(c.Options, "-o --output"), nil
 	case "go", "cc", "gcc", "g++", "clang", "rustc":
@@ -88,6 +97,16 @@ func (c *Command) uses() (read, written, altered []Word) {
 }
 
 func after(words []Word, n int) []Word { return words[min(n, len(words)):] }
+
+// following returns the values of options that are whole words after one dash.
+func following(words []Word, names string) (values []Word) {
+	for i, w := range after(words, 1) {
+		if Among(words[i].Text, names) {
+			values = append(values, w)
+		}
+	}
+	return values
+}
 
 func prefixed(words []Word, prefix string) (rests []Word) {
 	for _, w := range words {
