@@ -48,7 +48,7 @@ type Entry struct {
 }
 
 // Record adds a decision that was made elsewhere to the audit trail.
-func (w *Warden) Record(q Question, d gate.Decision) { w.audit(q, d, "") }
+func (w *Warden) Record(q Question, d gate.Decision) { w.audit(q, w.maskReason(q, d), "") }
 
 func (w *Warden) audit(q Question, d gate.Decision, answered string) {
 	hide := w.masker(q.Call.Input)

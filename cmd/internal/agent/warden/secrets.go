@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/walle/walle/cmd/internal/agent/gate"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/spec"
@@ -17,9 +18,9 @@ func (w *Warden) Mask(text string) string { return w.masker(text)(text) }
 // masker returns what hides the known secrets, and those that source marks.
 func (w *Warden) masker(source string) func(string) string {
 	var entries []string
-	fields := strings.FieldsFunc(source, func(r rune) bool { return strings.ContainsRune(" \t\r\n;`", r) })
+	unquoted := strings.ReplaceAll(strings.ReplaceAll(source, `"`, ""), "'", "")
+	fields := strings.FieldsFunc(unquoted, func(r rune) bool { return strings.ContainsRune(" \t\r\n;`", r) })
 	for i, field := range fields {
-		field = strings.NewReplacer(`"`, "", "'", "").Replace(field)
 		if i > 0 && strings.HasSuffix(strings.ToLower(fields[i-1]), "bearer") {
 			field = "TOKEN=" + field
 		}
@@ -33,6 +34,21 @@ func (w *Warden) masker(source string) func(string) string {
 	}
 	marked := mask.New(mask.Secrets(entries, nil))
 	return func(text string) string { return marked.String(w.known().String(w.Masker.String(text))) }
+}
+
+// maskReason also drops the word at which the gate cut a quotation short, since half
+// a secret cannot be recognised.
+func (w *Warden) maskReason(q Question, d gate.Decision) gate.Decision {
+	source := strings.Join(append([]string{q.Call.Input}, q.Others...), "\n")
+	hide := w.masker(source)
+	d.Reason = w.Mask(hide(d.Reason))
+	if parts := strings.Split(d.Reason, "…"); len(parts) > 1 && hide(source) != source {
+		for i, part := range parts[:len(parts)-1] {
+			parts[i] = part[:strings.LastIndexAny(part, " `")+1]
+		}
+		d.Reason = strings.Join(parts, "…")
+	}
+	return d
 }
 
 func knownSecrets(p spec.Policy, s spec.Settings) func() *mask.Masker {

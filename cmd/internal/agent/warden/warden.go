@@ -6,7 +6,6 @@ package warden
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
 	"github.com/walle/walle/cmd/internal/agent/hook"
@@ -78,7 +77,7 @@ func (w *Warden) Judge(ctx context.Context, q Question) gate.Decision {
 			return veto, err
 		})
 	}
-	d.Reason = w.Mask(d.Reason)
+	d = w.maskReason(q, d)
 	w.audit(q, d, answered)
 	return d
 }
@@ -87,8 +86,7 @@ func (w *Warden) Judge(ctx context.Context, q Question) gate.Decision {
 // and the decision is the one that stands unless it vetoes.
 func (w *Warden) Explain(q Question) (d gate.Decision, verified bool) {
 	d, doubted := w.weigh(q)
-	d.Reason = w.Mask(d.Reason)
-	return d, doubted != nil
+	return w.maskReason(q, d), doubted != nil
 }
 
 // weigh decides as far as it can without the verifier, and returns the reading of the
@@ -144,7 +142,7 @@ func (w *Warden) rehearse(rules gate.Policy, c hook.Call) (d gate.Decision, aske
 }
 
 func escalation(stage gate.Stage, reason string) gate.Decision {
-	return gate.Decision{Decision: gate.Escalate, Stage: stage, Risk: gate.High, Reason: strings.TrimSpace(reason)}
+	return gate.Decision{Decision: gate.Escalate, Stage: stage, Risk: gate.High, Reason: reason}
 }
 
 func (w *Warden) warn(err error) {

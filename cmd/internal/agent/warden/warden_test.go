@@ -118,6 +118,18 @@ func TestMask(t *testing.T) {
 	}
 }
 
+func TestASecretThatIsCutInTwoIsStillHidden(t *testing.T) {
+	t.Setenv("SOME_TOKEN", "fake-7Qx91abc")
+	w := newWarden(t, spec.Policy{Escalate: true})
+	for _, limit := range []int{200, maxQuote, maxField} {
+		q := bash("make " + strings.Repeat("x", limit-15) + " fake-7Qx91abc and more")
+		quote := w.Quote(q, w.Judge(t.Context(), q))
+		if trail, _ := os.ReadFile(w.ledger.AuditPath()); strings.Contains(quote+string(trail), "fake-") {
+			t.Errorf("cut at %d:\n%s\n%s", limit, quote, trail)
+		}
+	}
+}
+
 func TestTrailIsWholeUnderManyWritersAndBounded(t *testing.T) {
 	w := newWarden(t, spec.Policy{})
 	write := func(writers, each int) {
