@@ -36,8 +36,8 @@ func (r *Rescuer) saw(p screen.Prompt, by rules) {
 	const keep = 4
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	seen := slices.DeleteFunc(r.seen, func(s sighting) bool { return s.prompt.Same(p) })
-	r.seen = append(seen[max(0, len(seen)-keep+1):], sighting{p, by})
+	r.seen = slices.DeleteFunc(r.seen, func(s sighting) bool { return s.prompt.Same(p) })
+	r.seen = append(r.seen[max(0, len(r.seen)-keep+1):], sighting{p, by})
 }
 
 func (r *Rescuer) readers(p screen.Prompt) rules {

@@ -19,7 +19,7 @@ func RemoveLearned(s *site.Site, id string) error {
 	err := warden.Remove(s.Ledger, id)
 	if errors.Is(err, warden.ErrNoRule) {
 		if err = nil; !signal && !parser && !rescue {
-			err = site.Usagef("there is no learned rule %q\n  hint: `walle gate rules` lists them", id)
+			err = site.Missingf("there is no learned rule %q\n  hint: `walle gate rules` lists them", id)
 		}
 	}
 	return cmp.Or(signalErr, parserErr, rescueErr, err)
@@ -31,7 +31,7 @@ func DismissWarnings(s *site.Site, ids ...string) error {
 	all, err := shelf.Mend()
 	for _, id := range ids {
 		if !slices.ContainsFunc(all, func(w learned.Warning) bool { return w.ID == id }) {
-			return cmp.Or(err, site.Usagef("there is no warning %q\n  hint: `walle gate warnings` lists them", id))
+			return cmp.Or(err, site.Missingf("there is no warning %q\n  hint: `walle gate warnings` lists them", id))
 		}
 	}
 	for _, w := range all {

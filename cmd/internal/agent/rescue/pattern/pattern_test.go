@@ -1,6 +1,8 @@
 package pattern
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +59,32 @@ func TestGeneric(t *testing.T) {
 	} {
 		if got := summary(Generic("acme", frame(c.screen))); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+// Were the real CLIs unknown, the fallback would read Codex's command, and take no
+// edit, trust dialog or answered prompt for one.
+func TestGenericOnRecordedScreens(t *testing.T) {
+	var files []string
+	for _, kind := range []string{"shell", "edit", "trust"} {
+		found, _ := filepath.Glob("../../../../../testdata/screens/*/" + kind + "-*.txt")
+		files = append(files, found...)
+	}
+	if len(files) == 0 {
+		t.Fatal("there are no recorded screens")
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := ""
+		if strings.HasSuffix(file, "codex/shell-60.txt") || strings.HasSuffix(file, "codex/shell-120.txt") {
+			want = "1 touch made.txt"
+		}
+		if got := summary(Generic("acme", frame(string(text)))); got != want {
+			t.Errorf("%s: got %q, want %q", file, got, want)
 		}
 	}
 }
