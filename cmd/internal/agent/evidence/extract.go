@@ -13,7 +13,6 @@ import (
 const (
 	maxError      = 2000 // characters
 	maxText       = 500  // characters of a test's name, an assertion or a line
-	maxTests      = 50
 	maxPlaces     = 20
 	maxAssertions = 10
 	maxLines      = 30
@@ -89,7 +88,7 @@ func summarize(found []finding, p *project) Failure {
 		Category: judge(found[0], p), Tests: []string{}, Assertions: []string{}, Lines: []string{},
 	}
 	for _, one := range found {
-		f.Tests = add(f.Tests, one.test, maxTests)
+		f.Tests = add(f.Tests, one.test, MaxTests)
 		if one.category == TestAssertion && len(f.Assertions) < maxAssertions {
 			f.Assertions = add(f.Assertions, strings.Join(strings.Fields(one.text()), " "), maxAssertions)
 		}
@@ -117,3 +116,6 @@ func lastWords(lines []line, exit int) []line {
 	}
 	return lines[max(len(lines)-5, 0):]
 }
+
+// MaxTests is how many failing tests a Failure names.
+const MaxTests = 50

@@ -97,7 +97,7 @@ func TestLimits(t *testing.T) {
 func bounded(t *testing.T, f Failure) {
 	t.Helper()
 	long := slices.ContainsFunc(slices.Concat(f.Tests, f.Assertions, f.Lines), func(s string) bool { return utf8.RuneCountInString(s) > maxText })
-	if long || utf8.RuneCountInString(f.Error) > maxError || len(f.Tests) > maxTests || len(f.Places) > maxPlaces ||
+	if long || utf8.RuneCountInString(f.Error) > maxError || len(f.Tests) > MaxTests || len(f.Places) > maxPlaces ||
 		len(f.Assertions) > maxAssertions || len(f.Lines) > maxLines {
 		t.Errorf("over a limit: %+v", f)
 	}

@@ -116,3 +116,10 @@ func doubt(h run.Hypothesis) stop {
 	}
 	return stop{}
 }
+
+// retract takes back the last fix, which had been kept, and ends the track.
+func (t *track) retract(ctx context.Context, s stop) error {
+	last := &t.Fixes[len(t.Fixes)-1]
+	t.Head, last.Commit = t.Failures[last.Failure].Commit, ""
+	return errors.Join(t.tree.restore(ctx, t.Head), t.block(s))
+}

@@ -81,12 +81,12 @@ func changeLoop(t run.Track, change string, states []string) stop {
 // A verification is how a whole check last ended.
 type verification struct {
 	Passed bool `json:"passed"`
-	// Failing is set only if every test ran, so that the others are known to have passed.
+	// Failing is set only if every test ran and it has them all, so that the others are known to have passed.
 	Failing []string `json:"failing,omitempty"`
 }
 
 func verificationOf(f evidence.Failure) verification {
-	if f.Category == evidence.TestAssertion || f.Category == evidence.LogicError {
+	if (f.Category == evidence.TestAssertion || f.Category == evidence.LogicError) && len(f.Tests) < evidence.MaxTests {
 		return verification{Failing: f.Tests}
 	}
 	return verification{}

@@ -50,8 +50,9 @@ func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
 	if f, err := t.conflict(ctx); f != nil || err != nil {
 		return f, err
 	}
-	if f, err := t.narrowly(ctx, before); f != nil || err != nil || t.Result != "" {
-		return f, err
+	alone, err := t.narrowly(ctx, before)
+	if alone != nil && alone.Category != "" || err != nil || t.Result != "" {
+		return alone, err
 	}
 	for _, check := range t.checks {
 		f, err := t.twice(ctx, check, check.Verify)
@@ -62,6 +63,9 @@ func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
 			return f, t.categorize(ctx, f, last)
 		}
 	}
+	if alone != nil { // the check passes, but without that test
+		return nil, t.retract(ctx, stopFor(run.Protected, "the fix keeps %s from running; the change was undone", before.Tests[0]))
+	}
 	if t.Result = run.Passed; t.Head != t.Start {
 		t.Result = run.Fixed
 		t.confirm()
@@ -70,7 +74,8 @@ func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
 	return nil, nil
 }
 
-// narrowly runs just the test that failed before, where its runner allows that.
+// narrowly runs just the test that failed before, where its runner allows that. It
+// fails with no evidence if the test did not run.
 func (t *track) narrowly(ctx context.Context, before *failure) (*failure, error) {
 	if before == nil {
 		return nil, nil
@@ -81,8 +86,8 @@ func (t *track) narrowly(ctx context.Context, before *failure) (*failure, error)
 	}
 	t.say("first, only %s", before.Tests[0])
 	f, err := t.twice(ctx, before.check, spec.Command{Script: command})
-	if f == nil || f.Category == "" { // the whole check has the last word
-		return nil, err
+	if f == nil || f.Category == "" {
+		return f, err
 	}
 	if first(f.Failure) == first(before.Failure) {
 		f.Failure = before.Failure
