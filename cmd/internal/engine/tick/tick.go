@@ -28,6 +28,7 @@ type Options struct {
 	Recipes string
 	Version string
 	DryRun  bool // decide, but write and run nothing
+	Upkeep  []Chore
 
 	Decided func(Entry)                // each job's entry, as soon as it is final
 	Alerts  func([]event.Notice) error // prints alerts that have no channel; if nil they stay in the outbox
@@ -93,13 +94,16 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	if o.DryRun {
 		t.rehearse()
 	} else {
-		t.stamp()
+		lastTick := t.stamp()
 		t.recordSettings(set)
 		work := t.survey()
 		t.catalog.Save(t.report.At)
 		t.report.NextJob, t.report.NextAt = t.catalog.NextChance()
 		t.plan(t.report.NextAt)
+		var chores sync.WaitGroup // beside the jobs, so that neither waits for the other
+		chores.Go(func() { t.upkeep(lastTick) })
 		t.dispatch(ctx, work)
+		chores.Wait()
 		t.finish(ctx)
 	}
 	t.mu.Lock()
@@ -108,13 +112,15 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	return t.report, nil
 }
 
-// stamp leaves word that a tick arrived, and reports a clock that went back.
-func (t *tick) stamp() {
+// stamp leaves word that a tick arrived, and reports a clock that went back. It
+// returns when the last one did.
+func (t *tick) stamp() time.Time {
 	previous, err := t.Ledger.Ticked(ledger.Tick{
 		Walle: t.Version, Recipes: t.Recipes, Path: os.Getenv("PATH"), HealOff: t.Ledger.HealOff, Unusable: t.notifier().Unusable(),
 	})
 	t.trouble(err)
 	t.reportJump(previous.At)
+	return previous.At
 }
 
 // decided adds an entry. It takes the place of one that skipped the same job
