@@ -126,7 +126,9 @@ func TestShadowApprovesEachPromptOnce(t *testing.T) {
 	prompt := promptFor(t, "claude", "touch a")
 	s.show(prompt)
 	s.awaitKeys("1")
-	s.show("Done.\n" + prompt) // the same again, with no gap
+	s.show("Working.")
+	time.Sleep(200 * time.Millisecond) // with no gap it would still count, but only after a wait
+	s.show("Done.\n" + prompt)
 	s.awaitKeys("11")
 	s.show("Done.")
 	s.quit()

@@ -33,7 +33,11 @@ func Lead(argv []string) (int, error) {
 	for events := follow(cmd.Process.Pid); ; {
 		select {
 		case sig := <-signals:
-			_ = syscall.Kill(-cmd.Process.Pid, sig.(syscall.Signal)) // it may just have ended
+			target := cmd.Process.Pid
+			if sig == syscall.SIGCONT || sig == syscall.SIGHUP { // a shell sends these to the whole job
+				target = -target
+			}
+			_ = syscall.Kill(target, sig.(syscall.Signal)) // it may just have ended
 		case e := <-events:
 			if !e.stopped {
 				return e.code, e.err

@@ -37,9 +37,9 @@ func (s sight) same(t sight) bool {
 	return s.about == t.about && (s.prompt == nil || t.prompt != nil && s.prompt.Same(*t.prompt))
 }
 
-// maxAbsences is for how many looks a prompt that nobody answered may be missing, as
-// it is during a resize, and still be the same one.
-const maxAbsences = 20
+// maxDoubts is for how many looks a prompt is still the same one, though it is missing
+// unanswered, as during a resize, or is drawn again after its answer.
+const maxDoubts = 20
 
 // A matter is one prompt, from when it is first judged until it has gone.
 type matter struct {
@@ -48,7 +48,7 @@ type matter struct {
 	decision    gate.Decision
 	approved    bool     // and the key is still to be sent
 	keys        []string // the user's, since
-	absences    int
+	doubts      int
 }
 
 func newMatter(s sight) *matter { return &matter{first: s, last: s} }
@@ -64,14 +64,15 @@ func (m *matter) goesOn(s sight) bool {
 	case m.approved && (s.prompt == nil || !s.prompt.Same(*m.prompt)):
 		return false
 	case s.about == m.first.about:
-		if answered && s.letters != m.last.letters { // it is being asked again
-			return false
+		if answered && s.letters != m.last.letters { // it may be being asked again
+			m.doubts++
+			return m.doubts <= maxDoubts
 		}
-		m.last, m.absences = s, 0
+		m.last, m.doubts = s, 0
 		return true
 	}
-	m.absences++
-	return s.about == "" && m.prompt != nil && len(m.keys) == 0 && m.absences <= maxAbsences
+	m.doubts++
+	return s.about == "" && m.prompt != nil && len(m.keys) == 0 && m.doubts <= maxDoubts
 }
 
 // answer returns the first of the user's keys that would end the prompt.

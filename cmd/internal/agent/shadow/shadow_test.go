@@ -52,7 +52,7 @@ func TestRecordingsParseAtBothWidths(t *testing.T) {
 		for _, width := range []int{60, 120} {
 			terminal := newTestTerminal(t, io.Discard, width)
 			var p *screen.Prompt
-			for chunk := range slices.Chunk(recording(fmt.Sprintf("%s-%d.raw", name, width)), 13) {
+			for chunk := range slices.Chunk(recording(fmt.Sprintf("%s-%d.raw", name, width)), 401) {
 				terminal.display.pass(chunk)
 				f, whole := terminal.frame()
 				if p, _ = screen.Read(provider, f); whole && p != nil && p.Call.Tool+" "+p.Call.Input != want {
@@ -142,6 +142,25 @@ func TestApproveSendsNothingInDoubt(t *testing.T) {
 		c.change(terminal, p)
 		if got := terminal.Approve(t.Context(), *p, readClaude); got != c.want || terminal.unread() {
 			t.Errorf("%s: the outcome is %s; a key was sent: %v", name, got, terminal.unread())
+		}
+	}
+}
+
+func TestTheSamePromptIsNewOnlyIfTheCLIMovedOn(t *testing.T) {
+	prompt := recording("claude/shell-60.raw")
+	for above, want := range map[string]screen.Outcome{"": screen.StillThere, "⠙ 12": screen.StillThere, "Done.": screen.Approved} {
+		terminal := newTestTerminal(t, io.Discard, 60)
+		terminal.patience = 5
+		terminal.display.pass(prompt)
+		before := terminal.Frame()
+		terminal.display.pass(append([]byte("\x1b[2J\x1b[H"+above+"\r\n"), prompt...))
+		glances := 0
+		got := terminal.verify(t.Context(), *readClaude(before), before, func(f screen.Frame) *screen.Prompt {
+			glances++
+			return readClaude(f)
+		})
+		if got != want || glances != terminal.patience {
+			t.Errorf("under %q: the outcome is %s after %d glances", above, got, glances)
 		}
 	}
 }

@@ -14,15 +14,13 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/clock"
 )
 
-const (
-	glance  = 20 * time.Millisecond
-	glances = 250 // for a prompt to go; they are counted, so that time spent suspended is not
-)
+const glance = 20 * time.Millisecond
 
 // A terminal is the CLI's: a pty, with both its streams watched. It is a screen.Terminal.
 type terminal struct {
 	pty, tty *os.File
 	dir      string
+	patience int // glances for a prompt to go; they are counted, so that time spent suspended is not
 	display  *display
 	keyboard *keyboard
 	mirror   *mirror
@@ -30,7 +28,7 @@ type terminal struct {
 }
 
 func newTerminal(pty, tty *os.File, user io.Writer, dir string) *terminal {
-	t := &terminal{pty: pty, tty: tty, dir: dir, changes: make(chan struct{}, 1)}
+	t := &terminal{pty: pty, tty: tty, dir: dir, patience: 250, changes: make(chan struct{}, 1)}
 	t.mirror = &mirror{changed: t.changed}
 	t.display = &display{pty: pty, user: user, mirror: t.mirror}
 	t.keyboard = &keyboard{cli: pty, changed: t.changed}
@@ -60,7 +58,7 @@ func (t *terminal) Approve(ctx context.Context, p screen.Prompt, reread func(scr
 	if p.Cut || p.Yes.Key == "" || screen.Durable(p.Yes.Label) {
 		return screen.Stale
 	}
-	for range glances {
+	for range t.patience {
 		f, whole := t.frame()
 		live := reread(f)
 		switch {
@@ -79,7 +77,9 @@ func (t *terminal) Approve(ctx context.Context, p screen.Prompt, reread func(scr
 // press sends a key, unless anything has happened since the last frame. It does
 // nothing slow, since the user's keys wait for it.
 func (t *terminal) press(key string) bool {
-	t.keyboard.writing.Lock()
+	if !t.keyboard.writing.TryLock() {
+		return false
+	}
 	defer t.keyboard.writing.Unlock()
 	if t.keyboard.busy() || t.unread() || !t.display.still() {
 		return false
@@ -91,21 +91,27 @@ func (t *terminal) press(key string) bool {
 // unread reports whether input is waiting for the CLI. It might answer this prompt, and leave a key for the next.
 func (t *terminal) unread() bool { return readable(t.tty, &unix.Timeval{}) }
 
-// verify waits for p to go. The same question may follow at once, so a change
-// in the words round it counts too.
+// verify waits for p to go. The same question may follow with no gap, and then only
+// the words round it change. That counts only when time is up, since a CLI may also
+// redraw a prompt that it has the answer to, and a second key would go astray.
 func (t *terminal) verify(ctx context.Context, p screen.Prompt, before screen.Frame, reread func(screen.Frame) *screen.Prompt) screen.Outcome {
-	wasGone := false
-	for range glances {
-		ended := !clock.Sleep(ctx, glance)
-		f, whole := t.frame()
-		live := reread(f)
-		gone := whole && !t.unread() && (live == nil || !live.Same(p) || letters(f) != letters(before))
-		if gone && wasGone || ended && !t.unread() { // one glance can fall inside a redraw
+	var gone, movedOn bool
+	for range t.patience {
+		if !clock.Sleep(ctx, glance) { // the CLI has ended
 			return screen.Approved
-		} else if ended {
-			break
 		}
-		wasGone = gone || wasGone && !whole
+		f, whole := t.frame()
+		if !whole || t.unread() {
+			continue
+		}
+		live, wasGone := reread(f), gone
+		if gone = live == nil || !live.Same(p); gone && wasGone { // one glance can fall inside a redraw
+			return screen.Approved
+		}
+		movedOn = letters(f) != letters(before)
+	}
+	if movedOn {
+		return screen.Approved
 	}
 	return screen.StillThere
 }

@@ -83,11 +83,11 @@ func (w *watcher) look(ctx context.Context) (again bool) {
 	case miss != nil:
 		w.missed(ctx, *miss)
 	}
-	if w.open != nil && w.open.approved {
+	if w.open != nil && w.open.approved && w.open.doubts == 0 {
 		w.approve(ctx)
 		return true
 	}
-	return w.open != nil && w.open.absences > 0
+	return w.open != nil && w.open.doubts > 0
 }
 
 func (w *watcher) listen() {
