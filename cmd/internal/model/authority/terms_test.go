@@ -21,6 +21,7 @@ var exempt = map[string]string{
 	"RequireAcceptance":  "it says whether terms apply",
 	"IfInterrupted":      "each phase carries its own",
 	"Pin":                "its files are passed to Terms",
+	"Agent.Policy":       "it is the folder's, and only narrows what the accepted permissions allow",
 	"Trigger.Webhook":    "it has no content",
 	"Trigger.File.Every": "a file is looked at on every tick",
 }
