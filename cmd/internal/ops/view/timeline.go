@@ -101,10 +101,10 @@ func past(l *ledger.Ledger, record job.Record, from time.Time) (spans []Span, cu
 }
 
 // coming returns up to n times at which a job is expected to start. Past the
-// next, nothing can be said of one that is failing.
+// next, nothing can be said of one that is failing, and nothing at all of one that waits on a check.
 func coming(s *site.Site, j *spec.Job, r *job.Record, n int) []Time {
 	next := r.NextRun(j, s.Clock.Now())
-	if next.IsZero() {
+	if next.IsZero() || r.Obstacle != nil {
 		return []Time{}
 	}
 	times := []Time{{next}}

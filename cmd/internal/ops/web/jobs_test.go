@@ -93,10 +93,10 @@ func TestOnlyTheTermsThatWereShownAreAccepted(t *testing.T) {
 
 func TestRecheckRunsAJobOnlyIfNothingElseCanTell(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, map[string]string{"a.yaml": okJob + "requires: {check: test -e ready}\n", "b.yaml": "run: test -e ready || exit 78\n"})
+	r := newRig(t, map[string]string{"a.yaml": okJob + "schedule: '@yearly'\nrequires: {check: test -e ready}\n", "b.yaml": "run: test -e ready || exit 78\n"})
 	r.post("/api/jobs/a/run", "").is(http.StatusConflict, "needs setup")
 	r.runToEnd("b")
-	r.post("/api/jobs/a/recheck", "").is(http.StatusOK, `"state":"needs_setup"`, `"recheck"`)
+	r.post("/api/jobs/a/recheck", "").is(http.StatusOK, `"state":"needs_setup"`, `"recheck"`, `"upcoming":[]`)
 	r.write("ready", "")
 	r.post("/api/jobs/a/recheck", "").is(http.StatusOK, `"state":"new"`, `"runs":[]`)
 	r.post("/api/jobs/b/recheck", "").is(http.StatusOK, `"id":"b.2"`)
