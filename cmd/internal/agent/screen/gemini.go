@@ -36,7 +36,9 @@ func gemini(f Frame, m Menu) widget {
 // geminiFile reads "? WriteFile  Writing to PATH", "? Edit  Create PATH" or "? Edit  PATH: OLD => NEW".
 func (w *widget) geminiFile(title string) {
 	tool, about, _ := strings.Cut(strings.TrimPrefix(title, "? "), " ")
-	about = strings.TrimSpace(about)
+	about, rest, _ := strings.Cut(strings.TrimSpace(about), "  ")
+	// A gap could be in the path, or come before a counter such as "1 of 2".
+	w.cut = rest != "" && !strings.Contains(about, ": ") && !strings.Contains(rest, " of ")
 	if path, ok := strings.CutPrefix(about, "Writing to "); ok && tool == "WriteFile" {
 		w.path("Write", []string{path})
 	} else if path, _, ok := strings.Cut(about, ": "); ok && tool == "Edit" {

@@ -49,6 +49,9 @@ func TestRecordedPrompts(t *testing.T) {
 		"claude/long-path": {"Write", "../../outside/" + deep},
 		"claude/read":      {"Read", "/srv/up/case.line"},
 		"codex/two-files":  {"Edit", "/home/somebody/project/b c.txt\n/home/somebody/project/" + deep},
+		"claude/update":    {"Edit", "sub/a.txt"},
+		"codex/update":     {"Edit", "/home/somebody/project/d.txt\n/home/somebody/project/moved.txt\n/home/somebody/project/sub/a.txt"},
+		"gemini/update":    {"Edit", "sub/a.txt"},
 		"gemini/replace":   {"Edit", "sub/a.txt"},
 	} {
 		p, miss := Read(filepath.Dir(name), frameOf(recorded(t, name+"-60.txt"), 60))
@@ -72,6 +75,13 @@ func TestWhatIsNotWhollyShownIsCut(t *testing.T) {
 				t.Errorf("%s: the last %d lines read as all of %q", provider, len(f.Lines), p.Call.Input)
 			}
 		}
+	}
+}
+
+func TestGeminisCounterIsNoPartOfThePath(t *testing.T) {
+	p, _ := Read("gemini", frameOf(strings.Replace(recorded(t, "gemini/edit-60.txt"), "notes.txt          ", "notes.txt    1 of 2", 1), 60))
+	if p == nil || p.Cut || p.Call.Input != "notes.txt" {
+		t.Errorf("read %+v", p)
 	}
 }
 

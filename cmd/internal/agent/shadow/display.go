@@ -28,7 +28,8 @@ type display struct {
 }
 
 func (d *display) run() {
-	for readable(d.pty, nil) && d.flush() {
+	for more := true; more; {
+		more = readable(d.pty, nil) && d.flush()
 	}
 }
 

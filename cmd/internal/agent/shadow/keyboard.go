@@ -106,7 +106,7 @@ func keyOf(unit string) string {
 	params, final := strings.Split(body[:len(body)-1], ";"), body[len(body)-1]
 	params = append(params, "", "")
 	switch {
-	case strings.Contains("<=>?", body[:1]), strings.IndexByte("IOMRcnty", final) >= 0:
+	case strings.IndexByte("<=>?", body[0]) >= 0, strings.IndexByte("IOMRcnty", final) >= 0:
 		return "" // mouse, focus, cursor position, attributes, status, size and modes
 	case strings.HasSuffix(params[1], ":3"):
 		return "" // a key's release
