@@ -1,0 +1,149 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/walle/walle/cmd/internal/agent/mockapi"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+)
+
+// browserTests holds each story by name. A file adds its own in init.
+var browserTests = map[string]func(*center){}
+
+// TestBrowser uses the Control Center as a person would, in one Chromium that can
+// reach only loopback. Each story has a site, a server and cookies of its own, and
+// fails if any of its tabs logs an error.
+func TestBrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		mockapi.Unable(t, "chromium is not on the PATH")
+	}
+	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
+		t.Fatal(err)
+	}
+	if !mockapi.Offline(t) {
+		return
+	}
+	browser := startBrowser(t, chromium)
+	for name, story := range browserTests {
+		t.Run(name, func(t *testing.T) { story(newCenter(t, browser)) })
+	}
+}
+
+func startBrowser(t *testing.T, path string) context.Context {
+	// Chromium's sandbox refuses root, which every user is inside the namespace.
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.StartTimeout(patience))
+	allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
+	browser, _ := chromedp.NewContext(allocator)
+	t.Cleanup(func() {
+		_ = chromedp.Cancel(browser)
+		free()
+	})
+	if err := chromedp.Do(browser); err != nil {
+		t.Fatal("cannot start Chromium:", err)
+	}
+	return browser
+}
+
+// A center is a site, and `walle web` serving it once a tab has been opened.
+type center struct {
+	desk
+	browser context.Context
+	program string // what the server runs from
+	server  *exec.Cmd
+	address string
+}
+
+func newCenter(t *testing.T, browser context.Context) *center {
+	t.Parallel()
+	c := &center{desk: desk{sandbox: newSandbox(t, walle), now: time.Now()}, browser: browser, program: walle, address: "127.0.0.1:0"}
+	standIns, err := filepath.Abs("../../testdata/standins")
+	c.check(err)
+	c.env = []string{
+		"HOME=" + c.dir, "WORK=" + c.dir, "TZ=UTC", "WALLE_STATE=" + c.path("state"), "WALLE_RECIPES=" + c.path("recipes"),
+		"PATH=" + standIns + ":" + filepath.Dir(walle) + ":" + os.Getenv("PATH"),
+	}
+	c.check(os.Mkdir(c.path("recipes"), 0o700))
+	c.check(os.Mkdir(c.path("seen"), 0o700))
+	c.check(os.Symlink(c.path("seen"), c.path(".claude"))) // so that a confined stand-in can write there
+	t.Cleanup(func() {
+		c.stop()
+		endRuns(c.path("state"))
+	})
+	return c
+}
+
+func (c *center) recipe(name, text string) { c.write("recipes/"+name+".yaml", text) }
+
+func (c *center) ledger() *ledger.Ledger { return ledger.Open(c.path("state"), 0) }
+
+// cli runs a command that must succeed, and returns what it printed.
+func (c *center) cli(args ...string) string {
+	c.Helper()
+	return c.ago(0, args...)
+}
+
+// ago is cli with the clock set back.
+func (c *center) ago(back time.Duration, args ...string) string {
+	c.Helper()
+	c.now = time.Now().Add(-back)
+	return c.do(walle, args...)
+}
+
+// serve starts the server, at the same address as before if it has had one.
+func (c *center) serve() {
+	c.Helper()
+	c.server = exec.Command(c.program, "web", "--listen", c.address)
+	c.server.Dir, c.server.Env, c.server.Stderr = c.dir, c.env, c.Output()
+	out, err := c.server.StdoutPipe()
+	c.check(err)
+	c.check(c.server.Start())
+	line, err := bufio.NewReader(out).ReadString('\n')
+	c.check(err)
+	link, err := url.Parse(strings.TrimSpace(line))
+	c.check(err)
+	c.address = link.Host
+}
+
+func (c *center) stop() {
+	if c.server != nil {
+		_ = c.server.Process.Signal(syscall.SIGTERM)
+		_ = c.server.Wait()
+		c.server = nil
+	}
+}
+
+// stranger returns a blank tab with no cookies.
+func (c *center) stranger() *tab {
+	c.Helper()
+	if c.server == nil {
+		c.serve()
+	}
+	return c.newTab(c.browser, chromedp.WithNewBrowserContext())
+}
+
+// open logs in with a new tab, which shares nothing with the others, and goes to a page.
+func (c *center) open(path string) *tab {
+	c.Helper()
+	t := c.stranger()
+	t.run(chromedp.Navigate(strings.TrimSpace(c.cli("web", "link"))))
+	t.waitLive()
+	if path != "/" {
+		t.goTo(path)
+	}
+	return t
+}
