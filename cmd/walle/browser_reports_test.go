@@ -5,6 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
 	"github.com/walle/walle/cmd/internal/agent/memory"
 	"github.com/walle/walle/cmd/internal/agent/rescue/learned"
 	"github.com/walle/walle/cmd/internal/agent/warden"
@@ -14,6 +17,7 @@ func init() {
 	browserTests["memory"] = claimsMoveBetweenStates
 	browserTests["limits"] = limitsStandBesideUsage
 	browserTests["gate"] = gateShowsItsGrounds
+	browserTests["contrast"] = textStandsOutInLightAndDark
 	browserTests["phone"] = everyPageFitsAPhone
 }
 
@@ -85,6 +89,28 @@ func gateShowsItsGrounds(c *center) {
 	t.click("Remove…")
 	t.click("Remove the rule")
 	t.see("main", "Nothing is learned yet")
+}
+
+// faintColours lists the text colours that fall short of WCAG's 4.5 to 1 on some background.
+const faintColours = `(() => {
+	const light = (token) => {
+		document.body.style.color = "var(--" + token + ")";
+		const [r, g, b] = getComputedStyle(document.body).color.match(/\d+/g).map((v) => ((v / 255 + 0.055) / 1.055) ** 2.4);
+		return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+	};
+	const faint = ["ink", "ink-soft", "ink-faint", "good", "warn", "bad", "info"].filter((text) =>
+		["canvas", "surface", "sunken"].some((ground) => Math.max(light(text) / light(ground), light(ground) / light(text)) < 4.5));
+	return (light("canvas") > 0.5 ? "light" : "dark") + faint;
+})()`
+
+func textStandsOutInLightAndDark(c *center) {
+	t := c.open("/")
+	for _, scheme := range []string{"light", "dark"} {
+		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+		_, err := chromedp.Call(t.ctx, emulation.SetEmulatedMedia, media)
+		c.check(err)
+		t.want(faintColours, scheme)
+	}
 }
 
 // Long names and unbroken output make no page wider than a phone.

@@ -45,8 +45,11 @@ func TestBrowser(t *testing.T) {
 }
 
 func startBrowser(t *testing.T, path string) context.Context {
-	// Chromium's sandbox refuses root, which every user is inside the namespace.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.StartTimeout(patience))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(patience),
+		// Chromium's sandbox refuses root, which every user is inside the namespace.
+		chromedp.NoSandbox,
+		// Each of these starts a process for every window, for a toolbar that nobody sees or a tab that never comes.
+		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"))
 	allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
 	browser, _ := chromedp.NewContext(allocator)
 	t.Cleanup(func() {

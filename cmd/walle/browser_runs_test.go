@@ -47,6 +47,14 @@ func logIsLiveAndOnlyText(c *center) {
 	t.click("Overview")
 	t.see("[data-job=loud]", markup)
 	t.want(parsed, "0")
+
+	// Of a long log, only the end is fetched.
+	c.recipe("long", "run: head -c 300000 /dev/zero | tr '\\0' x | fold -w 999; echo; echo end")
+	c.cli("run", "long")
+	t.goTo("/runs/long.1")
+	t.see("#output", "x\nend")
+	t.see("#output", "Earlier output is left out")
+	t.want(`Math.round($("#output pre").textContent.length / 1024)`, "256")
 }
 
 // An agent's run shows as a conversation, takes steering, and ends with its proof and usage.

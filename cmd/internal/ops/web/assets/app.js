@@ -37,17 +37,16 @@ function begin() {
 async function refresh() {
   const v = visit;
   v.again = true;
-  if (v.loading) return;
-  v.loading = true;
-  while (v.again && v === visit) {
+  while (v.again && !v.loading) {
     v.again = false;
+    v.loading = true;
     const failure = await load(v).then(() => null, (error) => error);
+    v.loading = false;
     if (v !== visit) return;
     standing.failure = failure;
     if (failure?.status !== 0) standing.loggedOut = failure?.status === 401;
     draw();
   }
-  v.loading = false;
 }
 
 /** @param {typeof visit} v */

@@ -3,6 +3,7 @@
 import { sentence } from "./format.js";
 
 const keyName = "walle.key";
+const patience = 60_000;
 
 /** An APIError is a refusal, or with status 0 no answer at all. */
 export class APIError extends Error {
@@ -24,7 +25,7 @@ export function keepKey() {
 
 /** @param {string} path @returns {Promise<any>} */
 export function get(path) {
-  return request(path, {});
+  return request(path, { signal: AbortSignal.timeout(patience) });
 }
 
 /** post acts, and then has the page read again what it shows. @param {string} path @param {object} [body] @returns {Promise<any>} */

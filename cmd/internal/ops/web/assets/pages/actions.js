@@ -2,7 +2,7 @@
 
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { label, sentence } from "../lib/format.js";
+import { count, label, sentence } from "../lib/format.js";
 import { go } from "../shell/router.js";
 import { button, field } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
@@ -20,15 +20,16 @@ const actions = {
   probe: { text: "Probe now", mark: "probe", act: ({ name }) => start(name, "probe") },
   run: { text: "Run now", mark: "play", act: ({ name }) => start(name, "run") },
   enable: { text: "Enable", mark: "done", act: ({ name }) => change(name, "enable", "is enabled") },
-  cancel: { text: "Cancel run", mark: "stop", act: ({ name }) => cancel(`/api/jobs/${name}/cancel`, name) },
+  cancel: { text: "Cancel run", mark: "stop", act: (job) => (job.running ? cancel(job.running) : drop(job)) },
   disable: { text: "Disable", mark: "off", act: ({ name }) => change(name, "disable", "is disabled") },
 };
 
 /** jobButtons offers all that can be done, the most pressing first. @param {JobDetail} detail */
 export function jobButtons({ job, actions: offered }) {
   return Object.entries(actions).filter(([name]) => offered.includes(name)).map(([name, { text, mark, act }], i) => {
-    const resets = name === "enable" && job.state !== "disabled"; // it is on already, so that is all that enabling does
-    return h("span", { key: name }, button(resets ? "Reset breaker" : text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" }));
+    if (name === "enable" && job.state !== "disabled") text = "Reset breaker"; // which is all that enabling it would do
+    if (name === "cancel" && !job.running) text = "Drop waiting events";
+    return h("span", { key: name }, button(text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" }));
   });
 }
 
@@ -60,9 +61,15 @@ export async function recheck({ name }) {
   else toast("good", "check", `${name} has what it needs`, `${sentence(job.then)}.`);
 }
 
-/** @param {string} path @param {string} what */
-export function cancel(path, what) {
-  ask({ title: `Cancel ${what}?`, verb: "Cancel the run", submit: () => post(path) },
+/** @param {Job} job */
+function drop({ name, pending_events }) {
+  ask({ title: `Drop ${count(pending_events, "waiting event")}?`, verb: "Drop", submit: () => post(`/api/jobs/${name}/cancel`) },
+    h("p.soft", null, `${name} will not run for what is dropped.`));
+}
+
+/** cancel names the run, so that it cannot hit a later one. @param {string} id */
+export function cancel(id) {
+  ask({ title: `Cancel ${id}?`, verb: "Cancel the run", submit: () => post(`/api/runs/${id}/cancel`) },
     h("p.soft", null, "walle ends its processes. What it has already done is not undone, and this does not count as a failure."));
 }
 

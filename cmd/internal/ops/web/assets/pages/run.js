@@ -53,7 +53,7 @@ function buttons(run, paused) {
   return [
     run.status === "running" && [
       hasAgent(run) && button(paused ? "Resume" : "Pause", () => post(`${path}/${paused ? "resume" : "pause"}`), { mark: paused ? "play" : "pause" }),
-      button("Cancel run", () => cancel(`${path}/cancel`, run.id), { mark: "stop", kind: "danger" }),
+      button("Cancel run", () => cancel(run.id), { mark: "stop", kind: "danger" }),
     ],
     open && [!run.review && reviewButton(run.id), reconcileButton(run)],
     partial && !open && resumeButton(run),
