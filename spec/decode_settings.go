@@ -2,9 +2,12 @@ package spec
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"net/url"
 	"time"
+
+	"github.com/walle/walle/spec/internal/host"
 )
 
 // settingsInForce decodes the folder's Settings, and falls back if they are invalid.
@@ -42,6 +45,7 @@ func (d decoder) settings(builtIn Settings) Settings {
 		EnvFile:     d.path(d.root.Get("env_file")),
 		Heartbeat:   d.address(d.root.Get("heartbeat"), "http", "https"),
 		Memory:      d.memory(d.root.Get("memory")),
+		Update:      d.update(d.root.Get("update")),
 
 		StrictRouting: d.root.Get("routing").Text() == "strict",
 		ProtectedMCP:  some(d.root.Get("protected_mcp_servers"), d.text),
@@ -103,6 +107,23 @@ func (d decoder) crystalium(n *node) Crystalium {
 		c.Address = Address{URL: d.url(n.Get("url"), "http", "https"), URLEnv: n.Get("url_env").Text()}
 	}
 	return c
+}
+
+func (d decoder) update(n *node) Update {
+	u := Update{
+		Feed:       d.url(n.Get("feed"), "http", "https"),
+		PublicKey:  n.Get("public_key").Text(),
+		Beta:       n.Get("channel").Text() == "beta",
+		CheckDaily: n.Get("check_daily").True(),
+	}
+	if feed, err := url.Parse(u.Feed); err == nil && feed.Scheme == "http" && feed.Hostname() != "" && !host.Loopback(feed.Hostname()) {
+		d.fail(n.Get("feed"), " is plain http, which is only for this machine", "use https")
+	}
+	// A minisign key is "Ed", an id of 8 bytes and 32 bytes of Ed25519.
+	if key, err := base64.StdEncoding.DecodeString(u.PublicKey); n.Get("public_key") != nil && (err != nil || len(key) != 42 || string(key[:2]) != "Ed") {
+		d.fail(n.Get("public_key"), " is not a minisign public key", "copy the line of the .pub file that starts with RW")
+	}
+	return u
 }
 
 func (d decoder) channel(n *node) Channel {

@@ -14,6 +14,7 @@ type Settings struct {
 	Heartbeat   Address            `json:"heartbeat,omitzero"`
 	Channels    map[string]Channel `json:"channels,omitempty"`
 	Memory      Memory             `json:"memory,omitzero"`
+	Update      Update             `json:"update,omitzero"`
 
 	StrictRouting bool     `json:"strict_routing,omitempty"`        // never leave the first route, unless a job says otherwise
 	ProtectedMCP  []string `json:"protected_mcp_servers,omitempty"` // never disabled for failing
@@ -35,6 +36,14 @@ type Crystalium struct {
 	Address
 	Command Command       `json:"command,omitzero"`
 	Timeout time.Duration `json:"timeout_ns,omitempty"`
+}
+
+// Update says where new releases of walle come from.
+type Update struct {
+	Feed       string `json:"feed,omitempty"`       // empty for the one that walle was built with
+	PublicKey  string `json:"public_key,omitempty"` // likewise
+	Beta       bool   `json:"beta,omitempty"`       // prereleases count too
+	CheckDaily bool   `json:"check_daily,omitempty"`
 }
 
 // An Address is a URL, given outright or by the variable that holds it.

@@ -17,6 +17,7 @@ retention: 7
 env_file: env
 heartbeat: https://example.com/ping
 memory: {catalog: causes.md, crystalium: {url_env: MEMORY_URL}}
+update: {feed: "http://[::1]:8000/releases", public_key: RWQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA, channel: beta, check_daily: yes}
 channels:
   chat: {url: "ntfy://example.com/topic"}
   phone: {url_env: NTFY_URL}
@@ -28,6 +29,7 @@ channels:
 		File: set.Dir + "/s.yaml", MaxParallel: 2, Timezone: "UTC", Retention: Retention{7}, EnvFile: set.Dir + "/env",
 		Heartbeat: Address{URL: "https://example.com/ping"},
 		Memory:    Memory{set.Dir + "/causes.md", Crystalium{Address: Address{URLEnv: "MEMORY_URL"}, Timeout: 30 * time.Second}},
+		Update:    Update{"http://[::1]:8000/releases", "RWQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA", true, true},
 		Channels: map[string]Channel{
 			"chat":  {Address: Address{URL: "ntfy://example.com/topic"}},
 			"phone": {Address: Address{URLEnv: "NTFY_URL"}},

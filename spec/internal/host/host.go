@@ -1,7 +1,16 @@
 // Package host compares host names and patterns. It must not resolve them.
 package host
 
-import "strings"
+import (
+	"net/netip"
+	"strings"
+)
+
+// Loopback reports whether a host is this machine by its spelling alone.
+func Loopback(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return fold(host) == "localhost" || err == nil && addr.IsLoopback()
+}
 
 // Within reports whether parent allows every host that child does. Each is a
 // host, or "*.domain" for all that are under the domain but not the domain itself.
