@@ -71,7 +71,7 @@ function headlines(job) {
     ["Recent success", rate(job.recent), tally(job.recent)],
     ["Lifetime success", rate(job.lifetime), tally(job.lifetime)],
     ["Last success", when(job.last_success_at, "Never"), job.consecutive_failures > 0 && `${count(job.consecutive_failures, "failure")} in a row`],
-    ["Next", sentence(job.chip), job.next_run_at && `at ${clock(job.next_run_at)}`],
+    ["Next", sentence(job.chip), job.next_run_at && job.chip !== "–" && `at ${clock(job.next_run_at)}`],
   ]);
 }
 

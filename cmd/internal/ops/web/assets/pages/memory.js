@@ -26,12 +26,15 @@ const pageSize = 50;
  */
 export function memoryPage({ redraw }) {
   let limit = pageSize;
+  /** The state to open on, chosen once so that the page does not jump. @type {string[] | undefined} */
+  let first;
   /** @param {string} name @returns {(value: string) => void} */
   const filter = (name) => (value) => (setParam(name, value), redraw());
 
   /** @param {Record<string, Claim[]>} memory */
   function claims(memory) {
-    const [state, meaning] = states.find(([s]) => s === param("state")) ?? states[0];
+    first ??= states.find(([s]) => memory[s].length) ?? states[0];
+    const [state, meaning] = states.find(([s]) => s === param("state")) ?? first;
     /** @param {string} s */
     const of = (s) => memory[s].filter((c) => matches(param("q"), c.root_cause, c.prevention, c.context, c.category, c.project, ...c.files, ...c.tests));
     const found = of(state);

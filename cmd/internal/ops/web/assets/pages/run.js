@@ -83,10 +83,12 @@ function headlines(run) {
     ["Cost", used(cost_usd, money)],
     ["Tool calls", used(actions, number), turns !== null && `in ${count(turns, "turn")}`],
   ];
+  /** @type {typeof usage} */
+  const exit = [["Exit code", run.exit_code]];
   return figures([
     ["Started", when(run.started_at), run.reason === "due" ? "On schedule" : label(run.reason)],
     run.status === "running" ? ["Running for", about(now() - Date.parse(run.started_at))] : ["Took", duration(run.duration_ms)],
-    ...(hasAgent(run) ? usage : /** @type {typeof usage} */ ([["Exit code", run.exit_code ?? (run.status === "running" ? "–" : "unknown")]])),
+    ...(hasAgent(run) ? usage : run.exit_code === null ? [] : exit),
   ]);
 }
 
@@ -104,7 +106,7 @@ function proof({ status, evidence, artifacts }) {
   if (status === "accepted") return card({ title: "Proof" }, h("p.body.soft.small", null, "Done, but unproven: walle has only the job's word. Add a ", h("code", null, "proof"), " to its recipe."));
   return evidence.length > 0 && card({ title: "Proof", aside: status === "verified" && h("span.chip.good", null, "Verified by walle") },
     h("ul.body.stack.tight", null,
-      evidence.map((e) => marked(e.ok ? "good" : "bad", e.ok ? "check" : "cross", h("code", null, e.check), h("p.faint.small", null, e.ok ? "Passed: " : "Failed: ", e.detail))),
+      evidence.map((e) => marked(e.ok ? "good" : "bad", e.ok ? "check" : "cross", h("code", null, e.check), h("p.faint.small", null, h("span.unseen", null, e.ok ? "Passed: " : "Failed: "), e.detail))),
       artifacts.map((a) => marked("plain", "file", h("code", { title: a.path }, a.path.split("/").at(-1)),
         h("p.faint.small", { title: a.sha256 }, `${count(a.size, "byte")} · SHA-256 ${a.sha256.slice(0, 12)}`)))));
 }
