@@ -70,6 +70,8 @@ func (d decoder) inWorktree(n *node) string {
 func (d decoder) glob(n *node) string {
 	if !doublestar.ValidatePattern(d.inWorktree(n)) {
 		d.fail(n, ": "+document.Quote(n.Text())+" is not a glob", `close each [ and {, as in "src/**/*.{c,h}"`)
+	} else if strings.HasPrefix(n.Text(), "!") {
+		d.fail(n, ": "+document.Quote(n.Text())+" is a negated glob, which is not supported", "list the files that it should match")
 	}
 	return n.Text()
 }

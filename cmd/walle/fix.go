@@ -114,7 +114,9 @@ func writeRepair(p *page, r view.Repair) {
 		p.field("fix", text)
 	}
 	p.field("branch", view.Or(r.Branch))
-	if r.Diff != nil {
+	if r.Diff != nil && !view.Or(r.Result).Good() {
+		p.field("so far", *r.Diff)
+	} else if r.Diff != nil {
 		p.field("to apply", spec.Command{Argv: []string{"git", "apply", *r.Diff}}.String())
 	}
 }

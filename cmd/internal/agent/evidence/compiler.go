@@ -7,10 +7,11 @@ import (
 
 var (
 	// diagnostic is the start of a message from go, gcc, ld or tsc.
-	diagnostic = lazy(`^(?:vet: )?([^\s:][^:]*\.go):(\d+):\d+: (.*)` +
-		`|^([^\s:][^:]*\.(?:[ch](?:c|h|pp|xx)?)):(\d+):(?:\d+:)? ((?:fatal )?error: .*)` +
-		`|^([^\s:][^:]*?)[(:](\d+)[,:]\d+(?:\):| -) error (TS\d+: .*)` +
-		`|^(?:\S*ld: )?([^\s:]+):(\d+|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition) .*)`)
+	diagnostic = lazy(`^(?:vet: )?([^\s:][^:]*\.go):(\d+):\d+: (.*)`+
+		`|^([^\s:][^:]*\.(?:[ch](?:c|h|pp|xx)?)):(\d+):(?:\d+:)? ((?:fatal )?error: .*)`+
+		`|^([^\s:][^:]*?)[(:](\d+)[,:]\d+(?:\):| -) error (TS\d+: .*)`+
+		`|^(?:\S*ld: )?([^\s:]+):(\d+|\(\S+\)):(?:\(\S+\):)? ((?:undefined reference|multiple definition) .*)`,
+		".go:", "error", "undefined reference", "multiple definition")
 	unindented = lazy(`^\S`)
 	excerpt    = lazy(`^ *\d* \||^ *~+$`)
 

@@ -48,6 +48,7 @@ type Check struct {
 	ExitCode int
 	JUnit    []byte // the report that the run wrote, if any
 	Dir      string // where it ran
+	Temp     string // its TMPDIR, if it had one
 	// Files are the project's, relative to Dir. They tell a misspelt import of
 	// its own from a missing dependency. Without them, Extract goes by the
 	// paths in the output.
@@ -63,4 +64,6 @@ type Failure struct {
 	Places     []Place  `json:"places"`     // the project's first, and no library's
 	Assertions []string `json:"assertions"` // what each failed assertion said
 	Lines      []string `json:"lines"`      // the telling lines, as "NUMBER:text"
+
+	dir, temp string // the Check's
 }

@@ -19,6 +19,9 @@ const (
 	maxMessage    = 15 // lines of one finding, so that one cannot crowd out the rest
 )
 
+// lackLines is how far from each end of a log a bare complaint about the machine is looked for.
+const lackLines = 1000
+
 // A finding is one thing that a tool complained of.
 type finding struct {
 	tool     string
@@ -40,6 +43,7 @@ func Extract(c Check) (f Failure, concrete bool) {
 		found = []finding{{message: lastWords(lines, c.ExitCode)}}
 	}
 	f = summarize(found, p)
+	f.dir, f.temp = c.Dir, c.Temp
 	if cannotRun(c.ExitCode) {
 		f.Category = EnvironmentError
 	}

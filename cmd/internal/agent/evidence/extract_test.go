@@ -13,7 +13,7 @@ func TestExtractGivesEveryField(t *testing.T) {
 	got, _ := Extract(load(t, "testdata/tuning/gotest-subpackage.txtar").check())
 	const said = "shop_test.go:12: Add(2, 3) = -1, want 5"
 	want := Failure{
-		Tool: "go test", Category: TestAssertion, Error: said, Tests: []string{"TestAdd/two_and_three"},
+		dir: "/src/project", Tool: "go test", Category: TestAssertion, Error: said, Tests: []string{"TestAdd/two_and_three"},
 		Places: []Place{{"cart/shop_test.go", 12}}, Assertions: []string{said}, Lines: []string{"3:" + said},
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -3,6 +3,7 @@ package evidence
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"path"
 	"slices"
 	"strings"
 )
@@ -17,14 +18,20 @@ func (f Failure) Fingerprint() string {
 	}
 	for _, l := range f.Lines {
 		_, text, _ := strings.Cut(l, ":")
-		parts = append(parts, steady(text))
+		parts = append(parts, f.steady(text))
 	}
 	if len(f.Lines) == 0 {
-		parts = append(parts, steady(f.Error))
+		parts = append(parts, f.steady(f.Error))
 	}
 	slices.Sort(parts)
 	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(parts), "\n")))
 	return hex.EncodeToString(sum[:8])
+}
+
+// StartsAs reports whether two failures have the same first test and first error,
+// whatever other tests ran with it.
+func (f Failure) StartsAs(other Failure) bool {
+	return slices.Equal(f.Tests[:min(1, len(f.Tests))], other.Tests[:min(1, len(other.Tests))]) && f.steady(f.Error) == other.steady(other.Error)
 }
 
 // varying matches what changes by itself, and keeps its first group. A short
@@ -43,9 +50,15 @@ var varying = []pattern{
 	lazy(`(^@@ ).*`),
 }
 
-func steady(text string) string {
+func (f Failure) steady(text string) string {
+	if path.IsAbs(f.dir) {
+		text = strings.ReplaceAll(text, path.Clean(f.dir)+"/", "")
+	}
+	if path.IsAbs(f.temp) {
+		text = strings.ReplaceAll(text, path.Clean(f.temp)+"/", "/tmp/")
+	}
 	for _, p := range varying {
-		text = p().ReplaceAllString(text, "${1}_")
+		text = p.re().ReplaceAllString(text, "${1}_")
 	}
 	return strings.Join(strings.Fields(text), " ")
 }

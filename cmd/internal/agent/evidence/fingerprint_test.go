@@ -1,6 +1,9 @@
 package evidence
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestFingerprint(t *testing.T) {
 	says := func(text string) string { return "--- FAIL: TestA (0.01s)\n    a_test.go:3: " + text + "\n" }
@@ -35,6 +38,29 @@ func TestFingerprint(t *testing.T) {
 		b.Category = Regression
 		if same := a.Fingerprint() == b.Fingerprint(); same != c.same {
 			t.Errorf("same = %v for\n%s\n%s", same, c.a, c.b)
+		}
+	}
+}
+
+func TestFingerprintIgnoresTheFoldersOfARun(t *testing.T) {
+	in := func(run, file string) string {
+		dir, temp := "/home/a/workspaces/"+run, "/home/a/tmp/"+run
+		f, _ := Extract(Check{Output: dir + "/" + file + ":3: cannot open " + temp + "/Test" + run + "/x", ExitCode: 1, Dir: dir, Temp: temp})
+		return f.Fingerprint()
+	}
+	if in("1", "a.py") != in("2", "a.py") || in("1", "a.py") == in("1", "b.py") {
+		t.Error("a fingerprint must go by the project's files, and not by where they are")
+	}
+}
+
+func TestALackIsFoundAtTheEndsOfALongLog(t *testing.T) {
+	for _, c := range []struct {
+		before, after int
+		found         bool
+	}{{lackLines - 1, 3 * lackLines, true}, {3 * lackLines, lackLines - 1, true}, {lackLines, lackLines, false}} {
+		log := strings.Repeat("busy\n", c.before) + "connection refused\n" + strings.Repeat("busy\n", c.after)
+		if _, found := Extract(Check{Output: log, ExitCode: 1}); found != c.found {
+			t.Errorf("%+v: got %v", c, found)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func mentioned(text string, p *project) (Place, bool) {
 	if !strings.ContainsAny(text, "0123456789") {
 		return Place{}, false
 	}
-	for _, m := range mention().FindAllStringSubmatch(text, 5) {
+	for _, m := range mention.re().FindAllStringSubmatch(text, 5) {
 		if source.in(m[1]) || p.files[p.relative(m[1])] {
 			return place(m[1], m[2]), true
 		}
@@ -83,7 +83,12 @@ func readMissingProgram(lines []line) []finding { return readLack(lines, missing
 
 func readEnvironment(lines []line) []finding { return readLack(lines, missingResource) }
 
+// readLack skips the middle of a long log. Its patterns are slow, and a lack that
+// the check went on from for so long is not what ended it.
 func readLack(lines []line, lack pattern) []finding {
+	if len(lines) > 2*lackLines {
+		lines = slices.Concat(lines[:lackLines], lines[len(lines)-lackLines:])
+	}
 	for i, l := range lines {
 		if lack.in(l.text) && !quotes(l.text) {
 			return []finding{{category: EnvironmentError, message: lines[i : i+1]}}

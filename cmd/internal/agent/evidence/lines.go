@@ -52,15 +52,21 @@ func join(lines []line) string {
 }
 
 // A pattern is compiled when first used, since most runs of walle need none.
-type pattern func() *regexp.Regexp
-
-func lazy(expr string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+type pattern struct {
+	re    func() *regexp.Regexp
+	needs []string // if any, every match has one of them, which spares a slow pattern most lines
 }
 
-func (p pattern) in(text string) bool { return p().MatchString(text) }
+func lazy(expr string, needs ...string) pattern {
+	return pattern{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) }), needs}
+}
 
-func (p pattern) groups(text string) []string { return p().FindStringSubmatch(text) }
+func (p pattern) in(text string) bool {
+	has := func(word string) bool { return strings.Contains(text, word) }
+	return (p.needs == nil || slices.ContainsFunc(p.needs, has)) && p.re().MatchString(text)
+}
+
+func (p pattern) groups(text string) []string { return p.re().FindStringSubmatch(text) }
 
 // index gives the first line that matches, or -1.
 func (p pattern) index(lines []line) int {

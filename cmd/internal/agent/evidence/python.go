@@ -36,7 +36,7 @@ func readPytest(lines []line) []finding {
 		if !ok {
 			continue
 		}
-		f.test = strings.ReplaceAll(pytestTitle().ReplaceAllString(s.groups[1], ""), "::", ".")
+		f.test = strings.ReplaceAll(pytestTitle.re().ReplaceAllString(s.groups[1], ""), "::", ".")
 		if full := named[f.test]; len(full) > 0 {
 			named[f.test], f.test = full[1:], full[0]
 		} else if strings.HasPrefix(f.test, "ERROR collecting ") {

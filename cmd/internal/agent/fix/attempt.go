@@ -18,7 +18,8 @@ const changeFile = "change.diff"
 // attempt has the fixer change the tree once. The change is kept unless there is a reason to stop.
 func (t *track) attempt(ctx context.Context, f failure, different bool) (stop, error) {
 	t.Fixes = append(t.Fixes, run.Fix{Failure: len(t.Failures) - 1})
-	n, fb := len(t.Fixes), t.feedback(f, different)
+	g := t.guard() // before the fixer can change which scripts there are
+	n, fb := len(t.Fixes), t.feedback(f, g, different)
 	env, err := fb.write(t.folder(n), t.Start)
 	if err = cmp.Or(err, t.save()); err != nil {
 		return stop{}, err
@@ -43,7 +44,7 @@ func (t *track) attempt(ctx context.Context, f failure, different bool) (stop, e
 	}
 
 	fix := run.Fix{Failure: len(t.Failures) - 1, Ended: true, Hypothesis: hypothesisIn(t.repair.Masker.String(answer))}
-	s, err := t.judge(ctx, &fix)
+	s, err := t.judge(ctx, g, &fix)
 	if err != nil {
 		return stop{}, err
 	}
@@ -78,7 +79,7 @@ func (e *ending) Write(p []byte) (int, error) {
 }
 
 // judge commits what the fixer did, and gives fix that commit if no rule objects.
-func (t *track) judge(ctx context.Context, fix *run.Fix) (stop, error) {
+func (t *track) judge(ctx context.Context, g guard, fix *run.Fix) (stop, error) {
 	subject := cmp.Or(fix.Hypothesis.What, "Fix "+t.Failures[fix.Failure].Error)
 	commit, err := t.tree.snapshot(ctx, t.Head, words.Line(subject, 72))
 	if err != nil {
@@ -101,7 +102,7 @@ func (t *track) judge(ctx context.Context, fix *run.Fix) (stop, error) {
 		fix.Files = append(fix.Files, e.path)
 	}
 	fix.Change = gist(patch)
-	s := cmp.Or(t.guard().judge(all), doubt(fix.Hypothesis), changeLoop(t.Track, fix.Change, states))
+	s := cmp.Or(g.judge(all), doubt(fix.Hypothesis), changeLoop(t.Track, fix.Change, states))
 	if s.cause == "" {
 		fix.Commit = commit
 	} else if patch != "" {

@@ -17,15 +17,13 @@ import (
 
 // conclude leaves the branch, the diff and, unless all is well, the report.
 // cutShort is why the tracks did not all come to an end, if they did not.
-func (r *repair) conclude(ctx context.Context, tree *tree, head string, cutShort error) error {
-	record := r.record
+func (r *repair) conclude(ctx context.Context, tree *tree, cutShort error) error {
+	record, head := r.record, r.head()
 	record.Tracks = slices.Clone(record.Tracks)
 	var errs []error
 	for i := range record.Tracks {
-		switch t := &record.Tracks[i]; {
-		case t.Name == "" || t.Name == run.Merge:
-			head = t.Head
-		case t.Head != t.Start && (!t.Result.Good() || cutShort != nil): // its work is in no merge
+		t := &record.Tracks[i]
+		if t.Name != "" && t.Name != run.Merge && t.Head != t.Start && (!t.Result.Good() || cutShort != nil) { // its work is in no merge
 			var err error
 			t.Branch, err = tree.branch(ctx, cmp.Or(t.Branch, r.Branch+"-"+t.Name), t.Head)
 			errs = append(errs, err)
@@ -41,9 +39,7 @@ func (r *repair) conclude(ctx context.Context, tree *tree, head string, cutShort
 		errs = append(errs, os.WriteFile(record.Report, []byte(r.Masker.String(rep.String())), 0o600), r.handOver(rep))
 	}
 	r.record = record
-	errs = append(errs, r.Save(record))
-	r.catalog(ctx)
-	return errors.Join(errs...)
+	return errors.Join(append(errs, r.Save(record))...)
 }
 
 func (r *repair) deliver(ctx context.Context, tree *tree, record *run.Repair, head string) error {

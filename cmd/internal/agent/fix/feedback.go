@@ -45,9 +45,9 @@ type feedback struct {
 	Memory    []lesson `json:"memory"`
 }
 
-func (t *track) feedback(f failure, different bool) feedback {
+func (t *track) feedback(f failure, g guard, different bool) feedback {
 	const named, tailLines, lineLength = 5, 40, 500
-	counted, g := t.Failures[len(t.Failures)-1], t.guard()
+	counted := t.Failures[len(t.Failures)-1]
 	category := evidence.Category(counted.Category)
 	lines := strings.Split(strings.TrimRight(f.output, "\n"), "\n")
 	tail := lines[max(0, len(lines)-tailLines):]

@@ -88,6 +88,9 @@ func Run(ctx context.Context, t Task, record run.Repair) (run.Repair, error) {
 		return record, err
 	}
 	defer bench.Close()
+	if err := r.reopen(ctx, treeOf(bench)); err != nil {
+		return record, err
+	}
 	main := r.track(own, bench, t.Check)
 	start, err := r.begin(ctx, main.tree)
 	if err != nil {
@@ -98,10 +101,44 @@ func Run(ctx context.Context, t Task, record run.Repair) (run.Repair, error) {
 	} else {
 		err = main.work(ctx, start)
 	}
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+	tidying, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	err = errors.Join(err, r.conclude(ctx, main.tree, start, err))
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(tidyTime, stop) })()
+	// A new tree spares nothing of the setup's, which a later run would take for a person's work.
+	err = errors.Join(err, r.conclude(tidying, treeOf(bench), err))
+	if ctx.Err() == nil {
+		r.catalog(ctx)
+	}
 	return r.record, err
+}
+
+// reopen takes up a repair that has left its report. What has changed in the worktree
+// since then is a person's work, so the repair starts anew from that.
+func (r *repair) reopen(ctx context.Context, tree *tree) error {
+	if r.record.Report == "" {
+		return nil
+	}
+	head := r.head()
+	now, err := tree.snapshot(ctx, head, uncommitted)
+	if err != nil {
+		return err
+	}
+	if r.record.Report = ""; now != head {
+		r.record = run.Repair{Phase: r.record.Phase, Base: r.record.Base}
+	}
+	return r.Save(r.record)
+}
+
+// head is the commit that the run's own worktree is at between attempts.
+func (r *repair) head() string {
+	head := r.record.Base
+	for _, t := range r.record.Tracks {
+		if t.Name == "" || t.Name == run.Merge {
+			return t.Head
+		}
+		head = t.Start
+	}
+	return head
 }
 
 // begin returns the commit that the tracks start from: the worktree as it stands,

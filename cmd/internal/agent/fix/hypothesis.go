@@ -3,6 +3,7 @@ package fix
 import (
 	"encoding/json"
 	"strings"
+	"unicode"
 
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -37,10 +38,14 @@ func hypothesisIn(answer string) run.Hypothesis {
 	}
 }
 
-func confidence(word string) string {
-	for _, level := range []string{low, "MED", "HIGH"} {
-		if strings.Contains(strings.ToUpper(word), level) {
-			return level
+// confidence returns the first level that text names.
+func confidence(text string) string {
+	for word := range strings.FieldsFuncSeq(strings.ToUpper(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		switch word {
+		case low, "HIGH":
+			return word
+		case "MED", "MEDIUM":
+			return "MED"
 		}
 	}
 	return ""

@@ -78,36 +78,6 @@ func changeLoop(t run.Track, change string, states []string) stop {
 	return stop{}
 }
 
-// A verification is how a whole check last ended.
-type verification struct {
-	Passed bool `json:"passed"`
-	// Failing is set only if every test ran and it has them all, so that the others are known to have passed.
-	Failing []string `json:"failing,omitempty"`
-}
-
-func verificationOf(f evidence.Failure) verification {
-	if (f.Category == evidence.TestAssertion || f.Category == evidence.LogicError) && len(f.Tests) < evidence.MaxTests {
-		return verification{Failing: f.Tests}
-	}
-	return verification{}
-}
-
-// regressed reports whether f is of a test that passed in the last verification.
-// It stays a regression for as long as that test fails.
-func regressed(f evidence.Failure, last verification, earlier []run.Failure) bool {
-	if f.Category != evidence.TestAssertion && f.Category != evidence.LogicError && f.Category != evidence.RuntimeError {
-		return false
-	}
-	if n := len(earlier); n > 0 && earlier[n-1].Category == string(evidence.Regression) && !anyBeyond(f.Tests, earlier[n-1].Tests) {
-		return true
-	}
-	return last.Passed || len(last.Failing) > 0 && anyBeyond(f.Tests, last.Failing)
-}
-
-func anyBeyond(tests, known []string) bool {
-	return slices.ContainsFunc(tests, func(test string) bool { return !slices.Contains(known, test) })
-}
-
 // overall is the result of a repair whose tracks have all ended.
 func overall(tracks []run.Track) run.Result {
 	for _, result := range []run.Result{run.Blocked, run.Flaky, run.Fixed} {

@@ -7,13 +7,10 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/memory"
-	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/engine/workspace"
-	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
-	"github.com/walle/walle/spec"
 )
 
 // What a repair remembers only helps a later one, so trouble with it is logged, and stops nothing.
@@ -85,18 +82,6 @@ func (r *repair) catalog(ctx context.Context) {
 	if r.mention(err); where != "" {
 		r.Say("walle: the root cause is now in " + where)
 	}
-}
-
-// recall records how a check ended, f being nil if it passed, and returns how it ended the time before.
-func (r *repair) recall(check spec.Check, f *failure) (last verification) {
-	key := "verifications/" + job.Digest(r.project()+"\n"+path.Clean(r.Dir)+"\n"+check.Verify.String())
-	r.mention(ledger.Update(r.Ledger, key, func(v *verification, _ bool) error {
-		if last, *v = *v, (verification{Passed: true}); f != nil {
-			*v = verificationOf(f.Failure)
-		}
-		return nil
-	}))
-	return last
 }
 
 func (r *repair) mention(err error) {

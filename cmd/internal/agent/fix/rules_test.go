@@ -113,6 +113,7 @@ func TestHypothesis(t *testing.T) {
 		`{"what": "a"} then {"what": "b"} and {"other": 1}`:        {What: "b"},
 		"```json\n{\n \"why\": \"a {brace}\\nand more\"\n}\n```":   {Why: "a {brace}; and more"},
 		`{"why": "x", "where": 7, "confidence": "medium"}`:         {Why: "x", Confidence: "MED"},
+		`{"confidence": "High (follows from the test below)"}`:     {Confidence: "HIGH"},
 		`{"hypothesis": {"What": "x", "Confidence": "very low."}}`: {What: "x", Confidence: "LOW"},
 	} {
 		if got := hypothesisIn(answer); got != want {

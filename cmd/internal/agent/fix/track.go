@@ -29,11 +29,7 @@ type track struct {
 
 func (r *repair) track(name string, bench Bench, check spec.Check) *track {
 	record, _ := r.progress(name)
-	quietly := func(ctx context.Context, c proc.Command) (proc.Result, error) { return bench.Exec(ctx, c, true) }
-	return &track{
-		Track: record, repair: r, own: check, checks: []spec.Check{check}, bench: bench,
-		tree: &tree{top: bench.Top(), env: bench.Env(), exec: quietly},
-	}
+	return &track{Track: record, repair: r, own: check, checks: []spec.Check{check}, bench: bench, tree: treeOf(bench)}
 }
 
 // work goes on until the track has a result. start is where it begins, if it has not.
@@ -51,7 +47,7 @@ func (t *track) work(ctx context.Context, start string) error {
 	for t.Result == "" {
 		var err error
 		if failed, err = t.verify(ctx, failed); err == nil && failed != nil {
-			err = t.respond(ctx, *failed)
+			err = t.respond(ctx, failed)
 		}
 		if err != nil {
 			return err
@@ -71,20 +67,24 @@ func (t *track) setUp(ctx context.Context) (stop, error) {
 	} else if err != nil {
 		return stop{}, err
 	}
-	return stop{}, t.tree.tidy(ctx, t.Head)
+	return stop{}, t.tree.install(ctx, t.Head)
 }
 
 // respond counts a failure, unless a run that was cut off already has, and does what the matrix says.
-func (t *track) respond(ctx context.Context, f failure) error {
+func (t *track) respond(ctx context.Context, f *failure) error {
 	if n := len(t.Failures); n == 0 || t.Failures[n-1].Commit != t.Head {
 		t.Failures = append(t.Failures, f.record(t.Head))
 	}
 	different, s := next(t.Track, t.repair.MaxAttempts)
-	if s.cause == "" {
-		var err error
-		if s, err = t.attempt(ctx, f, different); err != nil {
-			return err
-		}
+	if s.cause != "" {
+		return t.block(s)
+	}
+	if err := t.isolate(ctx, f); err != nil {
+		return err
+	}
+	s, err := t.attempt(ctx, *f, different)
+	if err != nil {
+		return err
 	}
 	return t.block(s)
 }

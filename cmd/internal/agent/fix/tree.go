@@ -12,7 +12,6 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/job"
 )
 
@@ -23,7 +22,14 @@ type tree struct {
 	env  []string
 	exec func(context.Context, proc.Command) (proc.Result, error)
 
-	byproducts []string // what the check leaves behind, which is no part of a fix
+	// Paths that git does not ignore, but that are no part of a fix.
+	installed  []string // by the setup; they stay
+	byproducts []string // of the check; they are removed
+}
+
+func treeOf(b Bench) *tree {
+	quietly := func(ctx context.Context, c proc.Command) (proc.Result, error) { return b.Exec(ctx, c, true) }
+	return &tree{top: b.Top(), env: b.Env(), exec: quietly}
 }
 
 // git returns what git printed, even if it failed.
@@ -31,7 +37,8 @@ func (t *tree) git(ctx context.Context, args ...string) (string, error) {
 	var stdout strings.Builder
 	var stderr output.Tail
 	result, err := t.exec(ctx, proc.Command{Dir: t.top, Env: t.env, Stdout: &stdout, Stderr: &stderr, Argv: slices.Concat([]string{
-		"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "user.name=walle", "-c", "user.email=walle@localhost",
+		"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
+		"-c", "user.name=walle", "-c", "user.email=walle@localhost",
 	}, args)})
 	if err == nil && !result.OK() {
 		err = fmt.Errorf("git %s: %s: %s", args[0], result, stderr.String())
@@ -61,10 +68,7 @@ func (t *tree) each(ctx context.Context, commands ...[]string) error {
 
 // snapshot commits the files as they are, or returns parent if they are as it has them.
 func (t *tree) snapshot(ctx context.Context, parent, message string) (string, error) {
-	add := []string{"add", "--all", "--", "."}
-	for _, path := range t.byproducts {
-		add = append(add, ":(exclude,literal)"+path)
-	}
+	add := append([]string{"add", "--all"}, allBut(slices.Concat(t.installed, t.byproducts))...)
 	if err := t.each(ctx, []string{"read-tree", parent}, add); err != nil {
 		return "", err
 	}
@@ -77,6 +81,14 @@ func (t *tree) snapshot(ctx context.Context, parent, message string) (string, er
 		return commit, errors.Join(err, parseErr)
 	}
 	return t.line(ctx, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, now)
+}
+
+func allBut(paths []string) []string {
+	pathspec := []string{"--", "."}
+	for _, path := range paths {
+		pathspec = append(pathspec, ":(exclude,literal)"+path)
+	}
+	return pathspec
 }
 
 // states returns the content of commits, as ids.
@@ -92,17 +104,31 @@ func (t *tree) states(ctx context.Context, commits ...string) ([]string, error) 
 // restore makes the files those of a commit. It leaves alone the ignored ones, which
 // hold dependencies and caches, and the times of those that are right already.
 func (t *tree) restore(ctx context.Context, commit string) error {
-	return t.each(ctx,
+	err := t.each(ctx,
 		[]string{"read-tree", commit},
 		[]string{"update-index", "-q", "--refresh"},
 		[]string{"read-tree", "--reset", "-u", commit},
-		[]string{"clean", "-ffdq"},
+		append([]string{"clean", "-ffdq"}, allBut(t.installed)...),
 		[]string{"update-ref", "--no-deref", "HEAD", commit})
+	if _, none := os.Stat(filepath.Join(t.top, ".gitmodules")); none == nil {
+		// No commit of ours can hold an edit in a submodule, so no check may pass by one.
+		// It fails on a nested repository that is no submodule, which is no reason to stop.
+		_, _ = t.git(ctx, "submodule", "foreach", "--quiet", "--recursive", "git reset -q --hard")
+	}
+	return err
+}
+
+// install restores a commit after the setup, but keeps the files that it added.
+func (t *tree) install(ctx context.Context, commit string) (err error) {
+	if t.installed, err = t.list(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory"); err != nil {
+		return err
+	}
+	return t.restore(ctx, commit)
 }
 
 // tidy restores a commit after a check, and remembers what the check had left.
 func (t *tree) tidy(ctx context.Context, commit string) error {
-	left, err := t.list(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
+	left, err := t.list(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
 	if err != nil {
 		return err
 	}
@@ -158,39 +184,3 @@ func (t *tree) branch(ctx context.Context, wanted, commit string) (string, error
 		}
 	}
 }
-
-// A Checkout is a person's working tree, as a fix would start from it.
-type Checkout struct {
-	Top    string
-	Dir    string // within Top
-	Commit string // HEAD, or a commit on it that holds the work which is not committed
-}
-
-// Capture reads the checkout around dir, and leaves its files, index and branches alone.
-func Capture(ctx context.Context, dir string) (c Checkout, err error) {
-	temp, err := os.MkdirTemp("", "walle-fix-")
-	if err != nil {
-		return c, err
-	}
-	defer os.RemoveAll(temp)
-	t := &tree{top: dir, exec: proc.Run, env: append(workspace.GitEnv(os.Environ()), "GIT_INDEX_FILE="+filepath.Join(temp, "index"))}
-	if c.Top, err = t.line(ctx, "rev-parse", "--show-toplevel"); err != nil {
-		return c, fmt.Errorf("%s is not in a git checkout: %w\n  hint: run `walle fix` in the repository whose check fails", dir, err)
-	}
-	if _, err = t.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
-		return c, fmt.Errorf("%s has no commit yet\n  hint: make a first commit", c.Top)
-	}
-	if c.Dir, err = t.line(ctx, "rev-parse", "--show-prefix"); err != nil {
-		return c, err
-	}
-	// With HEAD's date, the same files make the same commit, and a repair of them is known again.
-	date, err := t.line(ctx, "show", "--no-patch", "--no-show-signature", "--format=%cI", "HEAD")
-	if err != nil {
-		return c, err
-	}
-	t.top, t.env = c.Top, append(t.env, "GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date)
-	c.Commit, err = t.snapshot(ctx, "HEAD", uncommitted)
-	return c, err
-}
-
-const uncommitted = "Keep the work that was not yet committed"

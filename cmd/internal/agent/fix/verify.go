@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/walle/walle/cmd/internal/agent/evidence"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -29,6 +30,7 @@ const (
 type failure struct {
 	evidence.Failure
 	check    spec.Check
+	alone    spec.Command // shows the same error by running one test; may be zero
 	exitCode int
 	output   string
 }
@@ -59,7 +61,7 @@ func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
 		if err != nil || t.Result != "" {
 			return nil, err
 		}
-		if last := t.repair.recall(check, f); f != nil {
+		if last := t.recall(check, f); f != nil {
 			return f, t.categorize(ctx, f, last)
 		}
 	}
@@ -74,49 +76,38 @@ func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
 	return nil, nil
 }
 
-// narrowly runs just the test that failed before, where its runner allows that. It
+// isolate finds the command that runs just f's first test. One that does not show
+// the same error is of no use: it selects something else, or the test needs the others.
+func (t *track) isolate(ctx context.Context, f *failure) error {
+	script, ok := evidence.Narrow(f.check.Verify.String(), f.Failure)
+	if !ok {
+		return nil
+	}
+	t.say("does %s fail alone, too?", f.Tests[0])
+	command := spec.Command{Script: script}
+	alone, err := t.once(ctx, f.check, command, t.Head, filepath.Join(t.folder(len(t.Fixes)+1), "alone.txt"))
+	if alone != nil && alone.StartsAs(f.Failure) {
+		f.alone = command
+	}
+	return err
+}
+
+// narrowly runs just the test that failed before, if that could be isolated. It
 // fails with no evidence if the test did not run.
 func (t *track) narrowly(ctx context.Context, before *failure) (*failure, error) {
-	if before == nil {
-		return nil, nil
-	}
-	command, ok := evidence.Narrow(before.check.Verify.String(), before.Failure)
-	if !ok {
+	if before == nil || before.alone.IsZero() {
 		return nil, nil
 	}
 	t.say("first, only %s", before.Tests[0])
-	f, err := t.twice(ctx, before.check, spec.Command{Script: command})
+	f, err := t.twice(ctx, before.check, before.alone)
 	if f == nil || f.Category == "" {
 		return f, err
 	}
-	if first(f.Failure) == first(before.Failure) {
+	if f.StartsAs(before.Failure) {
 		f.Failure = before.Failure
 		return f, nil
 	}
 	return f, t.categorize(ctx, f, verification{})
-}
-
-// first identifies a failure's first error, whatever other tests ran with it.
-func first(f evidence.Failure) string {
-	return evidence.Failure{Tool: f.Tool, Error: f.Error, Tests: f.Tests[:min(1, len(f.Tests))]}.Fingerprint()
-}
-
-// categorize adds to a failure's category what only history can show.
-func (t *track) categorize(ctx context.Context, f *failure, last verification) error {
-	if f.Category == "" || f.Category == evidence.EnvironmentError {
-		return nil
-	}
-	if t.Name != run.Merge {
-		if regressed(f.Failure, last, t.Failures) {
-			f.Category = evidence.Regression
-		}
-		return nil
-	}
-	old, err := t.predatesMerge(ctx, *f)
-	if !old {
-		f.Category = evidence.IntegrationError
-	}
-	return err
 }
 
 // twice gives a command that fails a plain rerun. If that passes, the track is flaky.
@@ -156,7 +147,7 @@ func (t *track) once(ctx context.Context, check spec.Check, command spec.Command
 	text, _ := os.ReadFile(path + ".new") // there is none if it printed nothing
 	_ = os.Rename(path+".new", path)
 	files, err := t.tree.list(ctx, "-C", t.dir(), "ls-files", "-z")
-	in := evidence.Check{Output: string(text), ExitCode: result.ExitCode, Dir: t.dir(), Files: files}
+	in := evidence.Check{Output: string(text), ExitCode: result.ExitCode, Dir: t.dir(), Temp: environ.Env(t.bench.Env()).Get("TMPDIR"), Files: files}
 	if check.JUnit != "" {
 		in.JUnit = []byte(t.repair.Masker.String(readUntrusted(report, maxJUnit)))
 	}
@@ -167,7 +158,7 @@ func (t *track) once(ctx context.Context, check spec.Check, command spec.Command
 	if err = cmp.Or(err, t.tree.tidy(ctx, commit)); err != nil {
 		return nil, err
 	}
-	return &failure{found, check, result.ExitCode, in.Output}, nil
+	return &failure{Failure: found, check: check, exitCode: result.ExitCode, output: in.Output}, nil
 }
 
 // readUntrusted reads a file that a job wrote, which may be a link or a FIFO instead.

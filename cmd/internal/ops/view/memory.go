@@ -61,7 +61,7 @@ func MemoryOf(s *site.Site) (Memory, error) {
 func ClaimOf(s *site.Site, id string) (Claim, error) {
 	c, err := memory.Get(s.Ledger, id)
 	if errors.Is(err, memory.ErrUnknown) {
-		err = site.Usagef("%w\n  hint: `walle memory ls` lists the ids", err)
+		err = site.Missingf("%w\n  hint: `walle memory ls` lists the ids", err)
 	}
 	return claimOf(s, c), err
 }
