@@ -40,7 +40,7 @@ func TestBrowser(t *testing.T) {
 	}
 	browser := startBrowser(t, chromium)
 	for name, story := range browserTests {
-		t.Run(name, func(t *testing.T) { story(newCenter(t, browser)) })
+		t.Run(name, func(t *testing.T) { story(newCenter(browser, t)) })
 	}
 }
 
@@ -71,7 +71,7 @@ type center struct {
 	address string
 }
 
-func newCenter(t *testing.T, browser context.Context) *center {
+func newCenter(browser context.Context, t *testing.T) *center {
 	t.Parallel()
 	c := &center{desk: desk{sandbox: newSandbox(t, walle), now: time.Now()}, browser: browser, program: walle, address: "127.0.0.1:0"}
 	standIns, err := filepath.Abs("../../testdata/standins")
