@@ -17,7 +17,7 @@ const tagline = "walle is cron that heals."
 // groups returns every command, in the order that help shows them.
 func groups() []group {
 	return []group{
-		{"Set up", []command{initCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), completionCommand()}},
+		{"Set up", []command{initCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), updateCommand(), completionCommand(), manCommand()}},
 		{"Run", []command{tickCommand(), runCommand(), probeCommand(), enableCommand(), disableCommand(), triggerCommand(), cancelCommand()}},
 		{"Look", []command{statusCommand(), runsCommand(), logsCommand(), activityCommand(), reportCommand(), webCommand()}},
 		{"Recover", []command{inboxCommand(), recoveryCommand(), reconcileCommand("reconcile"), doctorCommand(), resilienceCommand()}},

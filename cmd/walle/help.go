@@ -54,19 +54,24 @@ func writeCommand(w io.Writer, path string, c command) {
 func writeFlags(w io.Writer, flags []cli.Flag) {
 	var t table
 	for _, f := range flags {
-		flag, _ := findFlag(flags, f.Names()[0])
-		var names []string
-		for _, name := range f.Names() {
-			names = append(names, dashed(name))
-		}
-		label, usage := strings.Join(names, ", "), flag.GetUsage()
-		if parts := strings.SplitN(usage, "`", 3); flag.TakesValue() && len(parts) == 3 {
-			label, usage = label+" "+parts[1], strings.Join(parts, "")
-		}
-		for _, variable := range flag.GetEnvVars() {
-			usage += " [$" + variable + "]"
-		}
+		label, usage := describeFlag(f)
 		t.row("", label, usage)
 	}
 	t.write(w)
+}
+
+func describeFlag(f cli.Flag) (label, usage string) {
+	flag, _ := findFlag([]cli.Flag{f}, f.Names()[0])
+	var names []string
+	for _, name := range f.Names() {
+		names = append(names, dashed(name))
+	}
+	label, usage = strings.Join(names, ", "), flag.GetUsage()
+	if parts := strings.SplitN(usage, "`", 3); flag.TakesValue() && len(parts) == 3 {
+		label, usage = label+" "+parts[1], strings.Join(parts, "")
+	}
+	for _, variable := range flag.GetEnvVars() {
+		usage += " [$" + variable + "]"
+	}
+	return label, usage
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/setup/update"
 )
 
 // version is set by a release build.
@@ -42,6 +43,8 @@ func main() {
 			os.Exit(keeper.Main(args[1:], worker.Agents{Version: currentVersion()}))
 		case confine.Arg:
 			os.Exit(confine.Main(args[1:]))
+		case update.Arg:
+			os.Exit(update.Main(args[1:], currentVersion()))
 		}
 	}
 	err := runApp(newApp(), args)

@@ -12,7 +12,7 @@ import (
 	"github.com/walle/walle/schemas"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/reference.md")
+var rewrite = flag.Bool("update", false, "rewrite docs/reference.md")
 
 func TestReference(t *testing.T) {
 	var page strings.Builder
@@ -32,7 +32,7 @@ func TestReference(t *testing.T) {
 		fmt.Fprintf(&page, "\n### %s\n\n%s\n\n| Key | Default | Meaning |\n|---|---|---|\n", kind, s.Description)
 		s.referKeys(t, &page, "", seen)
 	}
-	if *update {
+	if *rewrite {
 		if err := os.WriteFile("../../docs/reference.md", []byte(page.String()), 0o644); err != nil {
 			t.Fatal(err)
 		}

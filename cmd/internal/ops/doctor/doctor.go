@@ -95,7 +95,7 @@ func Examine(ctx context.Context, s *site.Site, version string, probe bool) Repo
 		id    string
 		check func() Check
 	}{
-		{"ticks", e.ticks}, {"version", e.sameVersion}, {"path", e.samePath}, {"recipes", e.recipes},
+		{"ticks", e.ticks}, {"version", e.sameVersion}, {"update", e.update}, {"path", e.samePath}, {"recipes", e.recipes},
 		{"overdue", e.overdue}, {"failing", e.failing}, {"exhausted", e.exhausted}, {"needs_setup", e.needsSetup},
 		{"credentials", e.credentials}, {"lost_runs", e.lostRuns}, {"recovery", e.recovery}, {"inbox", e.inbox},
 		{"providers", func() Check { return e.inspectProviders(ctx, probe) }}, {"routes", e.routes},

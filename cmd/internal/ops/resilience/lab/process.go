@@ -38,10 +38,19 @@ type Process struct {
 func (l *Lab) Start(at time.Duration, args ...string) *Process {
 	self, err := proc.Executable()
 	l.Check(err)
+	return l.startWalle(self, at, args)
+}
+
+// StartCopy is Start for a walle that CopyWalle made.
+func (l *Lab) StartCopy(name string, at time.Duration, args ...string) *Process {
+	return l.startWalle(l.Path(name), at, args)
+}
+
+func (l *Lab) startWalle(path string, at time.Duration, args []string) *Process {
 	l.now = at
 	now := words.Time(Epoch().Add(at))
 	argv := slices.Concat(args, []string{"--now", now, "--recipes", l.recipes, "--state", l.Path("state")})
-	return l.start(fmt.Sprintf("`walle %s` at %s", strings.Join(args, " "), now), exec.Command(self, argv...))
+	return l.start(fmt.Sprintf("`walle %s` at %s", strings.Join(args, " "), now), exec.Command(path, argv...))
 }
 
 // Shell starts a script that is no job's.

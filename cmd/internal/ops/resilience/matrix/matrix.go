@@ -38,6 +38,7 @@ func Scenarios() []Scenario {
 		{"clock_jump", "a clock that jumps either way neither repeats work nor silences a job", clockJump},
 		{"provider_outage", "jobs fall back with one alert, skip an open route, wait when all are open, and heal on one probe", providerOutage},
 		{"worker_death", "the next model takes over from a killed worker or keeper, and repeats nothing that must not repeat", workerDeath},
+		{"update_disk_full_rollback", "a full disk keeps the last update's journal, and a binary that does not start is rolled back, even after a crash", updateDiskFullRollback},
 		{"crash_sweep", "a kill or an error at any durable step repeats no work and loses no alert", crashSweep},
 	}
 }
