@@ -29,7 +29,7 @@ func fixCommand() command {
 			&cli.StringFlag{Name: "setup", Usage: "a `COMMAND` to run once in each worktree, such as 'npm ci'"},
 			&cli.StringFlag{Name: "junit", Usage: "a JUnit XML `FILE` that the check writes"},
 			repeated("scope", "a `GLOB` of the files that a fix may change (default: any)"),
-			repeated("protect", "a `GLOB` of the files that no fix may touch, or '' for none (default: the tests)"),
+			repeated("protect", "a `GLOB` of the files that no fix may touch, or '' for none; it replaces the default (the tests, and the check's scripts)"),
 			&cli.IntFlag{Name: "max-attempts", Usage: "try at most `N` fixes (default: 5)"},
 			&cli.IntFlag{Name: "max-lines", Usage: "add and remove at most `N` lines in all (default: 200)"},
 			&cli.IntFlag{Name: "max-files", Usage: "change at most `N` files in all (default: 10)"},
@@ -59,7 +59,7 @@ func runFix(c *call, s *site.Site) error {
 		return err
 	}
 	f := action.FixJob{Name: c.String("name"), Budget: c.String("budget"), Timeout: c.String("timeout"), Fix: keys}
-	request, err := action.Fix(c.Context.Context, s, dir, f, c.texts("write-root"))
+	request, err := action.Fix(c.Context.Context, s, dir, f, c.texts("write-root"), note)
 	if err != nil {
 		return err
 	}

@@ -98,7 +98,9 @@ func writeReport(r view.Run) {
 	}
 	p.field("models", strings.Join(r.ModelsTried, ", "))
 	p.field("changes", cmp.Or(strings.Join(r.Changes, "\n"), "none in its workspace"))
-	p.field("checks", cmp.Or(strings.Join(checks, "\n"), "none"))
+	if len(checks) > 0 || len(r.Repairs) == 0 { // a fix that stopped has said how its check went
+		p.field("checks", cmp.Or(strings.Join(checks, "\n"), "none"))
+	}
 	if len(r.Attempts) > 0 {
 		p.field("usage", r.Usage.String())
 	}

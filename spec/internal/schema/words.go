@@ -31,6 +31,9 @@ func (at site) badValue(keyword string) (message, hint string) {
 		if s.Pattern.String() == name.Pattern {
 			return fmt.Sprintf("%s: %s is not a valid name", where, document.Quote(at.node.Text())), nameHint(at.node.Text())
 		}
+		if !s.Pattern.MatchString("API_TOKEN") {
+			return where + " must match " + s.Pattern.String(), hint
+		}
 		return where + " must name an environment variable", variableRule
 	case "minimum":
 		return where + " must be at least " + s.Minimum.RatString(), hint

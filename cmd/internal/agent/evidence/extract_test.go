@@ -116,7 +116,9 @@ func FuzzExtract(f *testing.F) {
 		failure, _ := Extract(Check{Output: output, JUnit: junit, ExitCode: exit, Dir: projectDir})
 		bounded(t, failure)
 		failure.Fingerprint()
-		Narrow(verify, failure)
+		for _, test := range failure.Tests {
+			Narrow(verify, test)
+		}
 	})
 }
 

@@ -12,31 +12,20 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Narrow gives a POSIX shell command that runs only f's first test, if verify
-// is one plain call of the runner that reported it. Runners succeed when they
-// select or skip everything, so the command also fails unless the test passed.
-func Narrow(verify string, f Failure) (command string, ok bool) {
+// Narrow gives a POSIX shell command that runs only one test, if verify is one
+// plain call of a runner that it knows. Runners succeed when they select or skip
+// everything, so the command also fails unless the test passed.
+func Narrow(verify, test string) (command string, ok bool) {
 	c, ok := parseCall(verify)
-	if !ok || len(f.Tests) == 0 || utf8.RuneCountInString(f.Tests[0]) >= maxText {
+	if !ok || test == "" || utf8.RuneCountInString(test) >= maxText {
 		return "", false
 	}
-	var s selection
-	switch test := f.Tests[0]; f.Tool {
-	case goTest:
-		s, ok = c.selectGo(test)
-	case pytest:
-		s, ok = c.selectPytest(test)
-	case jest:
-		s, ok = c.selectJest(test)
-	case cargo:
-		s, ok = c.selectCargo(test)
-	default:
-		ok = false
+	for _, pick := range []func(string) (selection, bool){c.selectGo, c.selectPytest, c.selectJest, c.selectCargo} {
+		if s, ok := pick(test); ok {
+			return s.command(c.assigns)
+		}
 	}
-	if !ok {
-		return "", false
-	}
-	return s.command(c.assigns)
+	return "", false
 }
 
 // A call is a simple command with nothing to expand but file names.

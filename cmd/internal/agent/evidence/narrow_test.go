@@ -9,43 +9,42 @@ import (
 
 func TestNarrow(t *testing.T) {
 	const id = "t/test_a.py::T::test_b[it's $x]"
-	for _, c := range []struct{ verify, tool, test, want string }{
-		{"go test ./...", goTest, "TestA/b", `go test ./... -v -run '^TestA$'`},
-		{`A='b c' /opt/go test -tags "x y" ./a # all`, goTest, "TestA", `A='b c' /opt/go test -tags "x y" ./a -v -run '^TestA$'`},
-		{"python3.11 -m pytest -q t -k 'a or b' --tb=short t/*.py", pytest, id, `python3.11 -m pytest -q -k 'a or b' --tb=short -rfEp "t/test_a.py::T::test_b[it's \$x]"`},
-		{"npx jest src", jest, "a › b (c)", `npx jest src '--coverage=false' '--testNamePattern=^a b \(c\)$'`},
-		{"cargo test --lib", cargo, "tests::a", `cargo test --lib -- --exact tests::a`},
+	for _, c := range []struct{ verify, test, want string }{
+		{"go test ./...", "TestA/b", `go test ./... -v -run '^TestA$'`},
+		{`A='b c' /opt/go test -tags "x y" ./a # all`, "TestA", `A='b c' /opt/go test -tags "x y" ./a -v -run '^TestA$'`},
+		{"python3.11 -m pytest -q t -k 'a or b' --tb=short t/*.py", id, `python3.11 -m pytest -q -k 'a or b' --tb=short -rfEp "t/test_a.py::T::test_b[it's \$x]"`},
+		{"npx jest src", "a › b (c)", `npx jest src '--coverage=false' '--testNamePattern=^a b \(c\)$'`},
+		{"cargo test --lib", "tests::a", `cargo test --lib -- --exact tests::a`},
 
-		{"go test -run A ./...", goTest, "TestA", ""},
-		{"go test . -args x", goTest, "TestA", ""},
-		{"go vet . && go test .", goTest, "TestA", ""},
-		{"go test .; true", goTest, "TestA", ""},
-		{"go test . | tee log", goTest, "TestA", ""},
-		{"go test . >log", goTest, "TestA", ""},
-		{"go test . &", goTest, "TestA", ""},
-		{"! go test .", goTest, "TestA", ""},
-		{"go test $FLAGS", goTest, "TestA", ""},
-		{"go test $(go list)", goTest, "TestA", ""},
-		{"go test '", goTest, "TestA", ""},
-		{"make test", goTest, "TestA", ""},
-		{"A=b", goTest, "TestA", ""},
-		{"", goTest, "TestA", ""},
-		{"go test .", "junit", "TestA", ""},
-		{"go test .", goTest, strings.Repeat("a", maxText), ""},
-		{"pytest --unknown value", pytest, id, ""},
-		{"pytest --cov=a", pytest, id, ""},
-		{"pytest", pytest, "test_b", ""},
-		{"jest -t a", jest, "a", ""},
-		{"npm test", jest, "a", ""},
-		{"cargo test -- --nocapture", cargo, "a", ""},
-		{"cargo test", cargo, "src/lib.rs - a (line 3)", ""},
+		{"go test -run A ./...", "TestA", ""},
+		{"go test . -args x", "TestA", ""},
+		{"go vet . && go test .", "TestA", ""},
+		{"go test .; true", "TestA", ""},
+		{"go test . | tee log", "TestA", ""},
+		{"go test . >log", "TestA", ""},
+		{"go test . &", "TestA", ""},
+		{"! go test .", "TestA", ""},
+		{"go test $FLAGS", "TestA", ""},
+		{"go test $(go list)", "TestA", ""},
+		{"go test '", "TestA", ""},
+		{"make test", "TestA", ""},
+		{"A=b", "TestA", ""},
+		{"", "TestA", ""},
+		{"go test .", strings.Repeat("a", maxText), ""},
+		{"pytest --unknown value", id, ""},
+		{"pytest --cov=a", id, ""},
+		{"pytest", "test_b", ""},
+		{"jest -t a", "a", ""},
+		{"npm test", "a", ""},
+		{"cargo test -- --nocapture", "a", ""},
+		{"cargo test", "src/lib.rs - a (line 3)", ""},
 	} {
-		command, ok := Narrow(c.verify, Failure{Tool: c.tool, Tests: []string{c.test}})
+		command, ok := Narrow(c.verify, c.test)
 		if ok != (c.want != "") || ok && !strings.HasPrefix(command, "out=$("+c.want+" 2>&1);") {
 			t.Errorf("Narrow(%q) = %q, %v; want a run of %q", c.verify, command, ok, c.want)
 		}
 	}
-	if command, ok := Narrow("go test .", Failure{Tool: goTest}); ok {
+	if command, ok := Narrow("go test .", ""); ok {
 		t.Errorf("with no test, got %q", command)
 	}
 }
@@ -59,7 +58,7 @@ func TestNarrowRunsOneGoTest(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module a\n"), 0o644))
 	const verify, broken = "go test -vet=off ./...", "func TestAdd(t *testing.T) { t.Error(`got 3, want 5`) }"
 	write(broken)
-	command, ok := Narrow(verify, run(t, dir, verify))
+	command, ok := Narrow(verify, run(t, dir, verify).Tests[0])
 	if !ok {
 		t.Fatal("not narrowed")
 	}

@@ -98,7 +98,7 @@ func (r recording) repeat(t *testing.T, dir, output string, exit int) {
 	if again := run(t, dir, r.Command); again.Fingerprint() != first.Fingerprint() {
 		t.Errorf("the fingerprint changed between\n%q and\n%q", first.Lines, again.Lines)
 	}
-	if command, ok := Narrow(r.Command, first); ok {
+	if command, ok := Narrow(r.Command, append(first.Tests, "")[0]); ok {
 		if alone := run(t, dir, command); len(alone.Tests) == 0 || alone.Tests[0] != first.Tests[0] {
 			t.Errorf("%s\ngave %+v", command, alone)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
@@ -81,7 +82,10 @@ func (e *ending) Write(p []byte) (int, error) {
 // judge commits what the fixer did, and gives fix that commit if no rule objects.
 func (t *track) judge(ctx context.Context, g guard, fix *run.Fix) (stop, error) {
 	subject := cmp.Or(fix.Hypothesis.What, "Fix "+t.Failures[fix.Failure].Error)
-	commit, err := t.tree.snapshot(ctx, t.Head, words.Line(subject, 72))
+	commit, built, err := t.tree.sources(ctx, t.Head, words.Line(subject, 72))
+	if len(built) > 0 {
+		t.say("new binary files are no part of a fix: %s", strings.Join(built, ", "))
+	}
 	if err != nil {
 		return stop{}, err
 	}

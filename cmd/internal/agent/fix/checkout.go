@@ -15,6 +15,7 @@ type Checkout struct {
 	Top    string
 	Dir    string // within Top
 	Commit string // HEAD, or a commit on it that holds the work which is not committed
+	Dirty  bool   // there is such work
 }
 
 // Capture reads the checkout around dir, and leaves its files, index and branches alone.
@@ -28,7 +29,8 @@ func Capture(ctx context.Context, dir string) (c Checkout, err error) {
 	if c.Top, err = t.line(ctx, "rev-parse", "--show-toplevel"); err != nil {
 		return c, fmt.Errorf("%s is not in a git checkout: %w\n  hint: run `walle fix` in the repository whose check fails", dir, err)
 	}
-	if _, err = t.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
+	head, err := t.line(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	if err != nil {
 		return c, fmt.Errorf("%s has no commit yet\n  hint: make a first commit", c.Top)
 	}
 	if c.Dir, err = t.line(ctx, "rev-parse", "--show-prefix"); err != nil {
@@ -40,7 +42,8 @@ func Capture(ctx context.Context, dir string) (c Checkout, err error) {
 		return c, err
 	}
 	t.top, t.env = c.Top, append(t.env, "GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date)
-	c.Commit, err = t.snapshot(ctx, "HEAD", uncommitted)
+	c.Commit, err = t.snapshot(ctx, head, uncommitted)
+	c.Dirty = c.Commit != head
 	return c, err
 }
 

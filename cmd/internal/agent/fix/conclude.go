@@ -43,8 +43,12 @@ func (r *repair) conclude(ctx context.Context, tree *tree, cutShort error) error
 }
 
 func (r *repair) deliver(ctx context.Context, tree *tree, record *run.Repair, head string) error {
+	changes, err := tree.changes(ctx, record.Base, head)
+	if r.Changed(changes); err != nil || changes == nil {
+		return err
+	}
 	patch, err := tree.patch(ctx, record.Base, head)
-	if err != nil || patch == "" {
+	if err != nil {
 		return err
 	}
 	record.Diff = filepath.Join(r.Folder, "fix.diff")
@@ -55,11 +59,11 @@ func (r *repair) deliver(ctx context.Context, tree *tree, record *run.Repair, he
 // handOver writes the ECL envelope, for a recipe folder that speaks ECL and the one
 // rule that its contract covers.
 func (r *repair) handOver(rep report) error {
-	i := slices.IndexFunc(rep.Repair.Tracks, func(t run.Track) bool { return t.Cause == run.ThirdFailure })
+	i := slices.IndexFunc(rep.Tracks, func(t run.Track) bool { return t.Cause == run.ThirdFailure })
 	if _, err := os.Stat(filepath.Join(r.Recipes, "ECL_VERSION")); err != nil || i < 0 {
 		return nil //nolint:nilerr // without that file, no envelope is wanted
 	}
-	t, mask := rep.Repair.Tracks[i], r.Masker.String
+	t, mask := rep.Tracks[i], r.Masker.String
 	last := t.Failures[len(t.Failures)-1]
 	payload := ecl.Report{
 		Sender: r.Sender, Receiver: r.Receiver, Version: r.Version, At: r.Ledger.Clock.Now(),

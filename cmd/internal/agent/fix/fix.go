@@ -30,8 +30,9 @@ type Task struct {
 	Ledger   *ledger.Ledger
 	Masker   *mask.Masker
 
-	Say  func(string)           // adds a line to the run's log
-	Save func(run.Repair) error // makes the record durable
+	Say     func(string)           // adds a line to the run's log
+	Save    func(run.Repair) error // makes the record durable
+	Changed func([]string)         // is told what the diff holds, as "added FILE" and so on
 	// Bench provides the place where a track works. That of the unnamed track and
 	// of the merge is the run's own worktree; any other starts at commit.
 	Bench func(ctx context.Context, track, commit string) (Bench, error)

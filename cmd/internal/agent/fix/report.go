@@ -27,11 +27,11 @@ func (r report) String() string {
 	if r.cutShort != nil {
 		fmt.Fprintf(&text, "\nIt was cut short:\n\n%s\n", fenced(r.cutShort.Error()))
 	}
-	for _, t := range r.Repair.Tracks {
+	for _, t := range r.Tracks {
 		level := "## "
 		if t.Name != "" {
 			level = "### "
-			section("## "+t.Name+": "+strings.ToUpper(cmp.Or(string(t.Result), "unfinished")), "Its check is "+code(r.command(t))+".")
+			section("## "+t.Name+": "+strings.ToUpper(cmp.Or(string(t.Result), "unfinished")), r.checked(t))
 		}
 		if !t.Result.Good() {
 			section(level+"Attempts", attemptsOf(t))
@@ -42,6 +42,14 @@ func (r report) String() string {
 	}
 	section("## How to resume and reproduce", r.resumption())
 	return text.String()
+}
+
+// checked says what a track was held to.
+func (r report) checked(t run.Track) string {
+	if t.Name == run.Merge && slices.ContainsFunc(r.Tracks, func(t run.Track) bool { return t.Name != run.Merge && !t.Result.Good() }) {
+		return "A track was left out, so it was held only to the checks of those that were joined."
+	}
+	return "Its check is " + code(r.command(t)) + "."
 }
 
 func (r report) command(t run.Track) string {
@@ -106,10 +114,10 @@ func (r report) actions(t run.Track) []string {
 	case t.Cause == run.NoEvidence:
 		return []string{"Run the check yourself, and see what it does.", "Have it print the failing test or a file:line, or give `junit` a report to read."}
 	case t.Cause == run.Environment:
-		return []string{"Install or start what the error names.", "A worktree has none of the files that git ignores; `setup` can install them.",
+		return []string{"Install or start what the error names.", "A worktree has none of the files that git ignores, and no submodules; `setup` can install them.",
 			"If a write was denied, add that folder to the job's write roots."}
 	case t.Cause == run.Protected:
-		return []string{"Read the change that was undone: " + refused + ".", "If that file is what is wrong, correct it yourself, or leave it out of `protect`."}
+		return []string{"Read the change that was undone: " + refused + ".", "If that file is what is wrong, correct it yourself, or give a `protect` list of your own, without it."}
 	case t.Cause == run.OutOfScope, t.Cause == run.TooLarge:
 		return []string{"Read the change that was undone: " + refused + ".", "If it is right, apply it, or widen `scope`, `max_lines` or `max_files`."}
 	case t.Cause == run.LowConfidence:
@@ -124,7 +132,7 @@ func (r report) actions(t run.Track) []string {
 
 func (r report) resumption() string {
 	lines := []string{labelled("Branch, with the fixes that were kept", r.Repair.Branch), labelled("Their diff", r.Diff)}
-	for _, t := range r.Repair.Tracks {
+	for _, t := range r.Tracks {
 		lines = append(lines, labelled("Branch of "+t.Name+", which was not merged", t.Branch))
 	}
 	dir := spec.Command{Argv: []string{"cd", filepath.Join(r.worktree, r.Dir)}}

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -25,11 +24,12 @@ type track struct {
 	checks []spec.Check // all that must pass, in order
 	bench  Bench
 	tree   *tree
+	seen   map[string]string // the last commit that each single test has been tried on
 }
 
 func (r *repair) track(name string, bench Bench, check spec.Check) *track {
 	record, _ := r.progress(name)
-	return &track{Track: record, repair: r, own: check, checks: []spec.Check{check}, bench: bench, tree: treeOf(bench)}
+	return &track{Track: record, repair: r, own: check, checks: []spec.Check{check}, bench: bench, tree: treeOf(bench), seen: map[string]string{}}
 }
 
 // work goes on until the track has a result. start is where it begins, if it has not.
@@ -38,6 +38,9 @@ func (t *track) work(ctx context.Context, start string) error {
 		t.Start, t.Head = start, start
 	}
 	if err := errors.Join(t.save(), t.tree.restore(ctx, t.Head)); err != nil || t.Result != "" {
+		return err
+	}
+	if err := t.vetGlobs(ctx); err != nil {
 		return err
 	}
 	if s, err := t.setUp(ctx); err != nil || s.cause != "" {
@@ -63,7 +66,7 @@ func (t *track) setUp(ctx context.Context) (stop, error) {
 	var said output.Tail
 	result, err := t.exec(ctx, t.repair.Setup, proc.Command{Stdout: &said, Stderr: &said})
 	if err == nil && !result.OK() {
-		return stopFor(run.Environment, "its setup failed (%s): %s", result, t.repair.Masker.String(said.String())), nil
+		return stopFor(run.Environment, "its setup failed with %s", strings.TrimSuffix(result.String()+": "+t.repair.Masker.String(said.String()), ": ")), nil
 	} else if err != nil {
 		return stop{}, err
 	}
@@ -133,21 +136,4 @@ func (t *track) exec(ctx context.Context, command spec.Command, c proc.Command) 
 		return result, fmt.Errorf("it was running %s", words.Line(command.String(), 200))
 	}
 	return result, nil
-}
-
-func (t *track) guard() guard {
-	r := t.repair
-	g := guard{dir: r.Dir, scope: t.own.Scope, protect: r.Protect, maxLines: r.MaxLines, maxFiles: r.MaxFiles}
-	if r.Protect != nil {
-		return g
-	}
-	g.protect = tests()
-	for _, check := range append(r.trackChecks(), r.Check) {
-		for _, script := range inspect.Scripts(r.Job, check.Verify, t.dir()) {
-			if path, err := filepath.Rel(t.bench.Top(), script); err == nil {
-				g.scripts = append(g.scripts, path)
-			}
-		}
-	}
-	return g
 }

@@ -95,7 +95,7 @@ func (t *track) conflict(ctx context.Context) (*failure, error) {
 	for line := range strings.Lines(patch) {
 		switch line = strings.TrimRight(line, "\t\n"); {
 		case strings.HasPrefix(line, "+++ "):
-			at.File, _ = filepath.Rel(filepath.Join("/", t.repair.Dir), "/"+line[len("+++ "):])
+			at.File = guard{dir: t.repair.Dir}.name(line[len("+++ "):])
 		case strings.HasPrefix(line, "@@ "):
 			_, added, _ := strings.Cut(line, "+")
 			_, _ = fmt.Sscanf(added, "%d", &at.Line)
@@ -126,13 +126,9 @@ func (t *track) predatesMerge(ctx context.Context, f failure) (bool, error) {
 	if slices.ContainsFunc(t.repair.trackChecks(), func(c spec.Check) bool { return reflect.DeepEqual(c.Verify, f.check.Verify) }) {
 		return false, nil // it passed in its track
 	}
-	start := t.repair.start()
-	if err := t.tree.restore(ctx, start); err != nil {
-		return false, err
-	}
 	t.say("did that fail before the tracks, too?")
-	old, err := t.once(ctx, f.check, f.check.Verify, start, filepath.Join(t.repair.Folder, "before-tracks.txt"))
-	if err = cmp.Or(err, t.tree.restore(ctx, t.Head)); err != nil || old == nil {
+	old, err := t.onceAt(ctx, f.check, f.check.Verify, t.repair.start(), filepath.Join(t.repair.Folder, "before-tracks.txt"))
+	if old == nil || err != nil {
 		return false, err
 	}
 	return old.Fingerprint() == f.Fingerprint() || len(f.Tests) > 0 && !anyBeyond(f.Tests, old.Tests), nil

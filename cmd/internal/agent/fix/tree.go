@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,6 +84,24 @@ func (t *tree) snapshot(ctx context.Context, parent, message string) (string, er
 	return t.line(ctx, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, now)
 }
 
+// sources is snapshot without the new binary files, which a fixer leaves when it runs the build.
+func (t *tree) sources(ctx context.Context, parent, message string) (commit string, built []string, err error) {
+	if commit, err = t.snapshot(ctx, parent, message); err != nil {
+		return "", nil, err
+	}
+	rows, err := t.list(ctx, "diff-tree", "-r", "-z", "--numstat", "--no-renames", "--diff-filter=A", parent, commit)
+	for _, row := range rows {
+		if path, binary := strings.CutPrefix(row, "-\t-\t"); binary {
+			built = append(built, path)
+		}
+	}
+	if err == nil && built != nil {
+		t.byproducts = append(t.byproducts, built...)
+		commit, err = t.snapshot(ctx, parent, message)
+	}
+	return commit, built, err
+}
+
 func allBut(paths []string) []string {
 	pathspec := []string{"--", "."}
 	for _, path := range paths {
@@ -146,6 +165,16 @@ func (t *tree) edits(ctx context.Context, from, to string) (edits []edit, err er
 		}
 	}
 	return edits, err
+}
+
+// changes lists what differs between two commits, in words.
+func (t *tree) changes(ctx context.Context, from, to string) (changes []string, err error) {
+	fields, err := t.list(ctx, "diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to)
+	verbs := map[string]string{"A": "added", "D": "removed"}
+	for row := range slices.Chunk(fields, 2) {
+		changes = append(changes, cmp.Or(verbs[row[0]], "changed")+" "+row[len(row)-1])
+	}
+	return changes, err
 }
 
 // patch returns a diff that git can apply.

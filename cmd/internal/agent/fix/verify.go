@@ -52,21 +52,25 @@ func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
 	if f, err := t.conflict(ctx); f != nil || err != nil {
 		return f, err
 	}
-	alone, err := t.narrowly(ctx, before)
-	if alone != nil && alone.Category != "" || err != nil || t.Result != "" {
-		return alone, err
+	if f, err := t.narrowly(ctx, before); f != nil || err != nil || t.Result != "" {
+		return f, err
 	}
 	for _, check := range t.checks {
 		f, err := t.twice(ctx, check, check.Verify)
 		if err != nil || t.Result != "" {
 			return nil, err
 		}
-		if last := t.recall(check, f); f != nil {
-			return f, t.categorize(ctx, f, last)
+		if f != nil {
+			return f, t.categorize(ctx, f, t.recall(check, f))
 		}
 	}
-	if alone != nil { // the check passes, but without that test
-		return nil, t.retract(ctx, stopFor(run.Protected, "the fix keeps %s from running; the change was undone", before.Tests[0]))
+	if test, err := t.silenced(ctx); err != nil {
+		return nil, err
+	} else if test != "" {
+		return nil, t.retract(ctx, stopFor(run.Protected, "the fix keeps %s from running; the change was undone", test))
+	}
+	for _, check := range t.checks {
+		t.recall(check, nil)
 	}
 	if t.Result = run.Passed; t.Head != t.Start {
 		t.Result = run.Fixed
@@ -74,40 +78,6 @@ func (t *track) verify(ctx context.Context, before *failure) (*failure, error) {
 	}
 	t.say("the check passes")
 	return nil, nil
-}
-
-// isolate finds the command that runs just f's first test. One that does not show
-// the same error is of no use: it selects something else, or the test needs the others.
-func (t *track) isolate(ctx context.Context, f *failure) error {
-	script, ok := evidence.Narrow(f.check.Verify.String(), f.Failure)
-	if !ok {
-		return nil
-	}
-	t.say("does %s fail alone, too?", f.Tests[0])
-	command := spec.Command{Script: script}
-	alone, err := t.once(ctx, f.check, command, t.Head, filepath.Join(t.folder(len(t.Fixes)+1), "alone.txt"))
-	if alone != nil && alone.StartsAs(f.Failure) {
-		f.alone = command
-	}
-	return err
-}
-
-// narrowly runs just the test that failed before, if that could be isolated. It
-// fails with no evidence if the test did not run.
-func (t *track) narrowly(ctx context.Context, before *failure) (*failure, error) {
-	if before == nil || before.alone.IsZero() {
-		return nil, nil
-	}
-	t.say("first, only %s", before.Tests[0])
-	f, err := t.twice(ctx, before.check, before.alone)
-	if f == nil || f.Category == "" {
-		return f, err
-	}
-	if f.StartsAs(before.Failure) {
-		f.Failure = before.Failure
-		return f, nil
-	}
-	return f, t.categorize(ctx, f, verification{})
 }
 
 // twice gives a command that fails a plain rerun. If that passes, the track is flaky.
@@ -121,10 +91,19 @@ func (t *track) twice(ctx context.Context, check spec.Check, command spec.Comman
 	again, err := t.once(ctx, check, command, t.Head, log)
 	if again == nil && err == nil {
 		t.Failures = append(t.Failures, f.record(t.Head))
-		t.Result, t.Detail = run.Flaky, "the check failed, and then passed with nothing changed"
+		t.Result, t.Detail = run.Flaky, "the check failed, and then passed on a plain rerun"
 		t.say("flaky: %s", t.Detail)
 	}
 	return again, err
+}
+
+// onceAt is once for another commit than the head.
+func (t *track) onceAt(ctx context.Context, check spec.Check, command spec.Command, commit, path string) (*failure, error) {
+	if err := t.tree.restore(ctx, commit); err != nil {
+		return nil, err
+	}
+	f, err := t.once(ctx, check, command, commit, path)
+	return f, cmp.Or(err, t.tree.restore(ctx, t.Head))
 }
 
 // once runs a command on the commit that is checked out, and leaves that as it was.
@@ -150,6 +129,9 @@ func (t *track) once(ctx context.Context, check spec.Check, command spec.Command
 	in := evidence.Check{Output: string(text), ExitCode: result.ExitCode, Dir: t.dir(), Temp: environ.Env(t.bench.Env()).Get("TMPDIR"), Files: files}
 	if check.JUnit != "" {
 		in.JUnit = []byte(t.repair.Masker.String(readUntrusted(report, maxJUnit)))
+		if len(in.JUnit) == 0 {
+			t.say("the check wrote no JUnit report at %s", check.JUnit)
+		}
 	}
 	found, concrete := evidence.Extract(in)
 	if !concrete {

@@ -56,6 +56,10 @@ func (before snapshot) changes(after snapshot) []string {
 			changes = append(changes, "changed "+path)
 		}
 	}
+	return changes
+}
+
+func abridged(changes []string) []string {
 	if more := len(changes) - maxChanges; more > 0 {
 		changes = append(changes[:maxChanges], fmt.Sprintf("and %d more", more))
 	}

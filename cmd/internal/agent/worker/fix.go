@@ -27,7 +27,7 @@ func (w *worker) Fix(ctx context.Context, record run.Repair) (run.Stop, string) 
 	record, err := fix.Run(ctx, fix.Task{
 		Fix: w.job.Phases[record.Phase].Fix, Job: w.job, Run: w.Live.ID(), Branch: branch, Folder: w.Ledger.RunFile(w.Live.Job, w.Live.N, folder),
 		Recipes: w.Order.Recipes, Version: w.version, Settings: w.Order.Settings, Ledger: w.Ledger, Masker: w.Masker,
-		Say: w.Say, Save: w.RecordRepair, Bench: own.open,
+		Say: w.Say, Save: w.RecordRepair, Changed: w.fixed, Bench: own.open,
 	}, record)
 	if err != nil {
 		halt, halted := errors.AsType[fix.Halt](err)
@@ -46,6 +46,13 @@ func (w *worker) Fix(ctx context.Context, record run.Repair) (run.Stop, string) 
 		return own.ceiling, message
 	default:
 		return run.Escalated, message
+	}
+}
+
+// fixed has a run that is just a fix report its diff, and not what else its checks touched.
+func (w *worker) fixed(changes []string) {
+	if len(w.job.Phases) == 1 {
+		w.changes = func() []string { return changes }
 	}
 }
 

@@ -80,7 +80,7 @@ type worker struct {
 type crew struct {
 	version string
 	session *live.Session
-	before  snapshot
+	changes func() []string // in the workspace, since the run began
 	stop    func()
 
 	mu      sync.Mutex
@@ -93,7 +93,9 @@ type crew struct {
 
 // Attend opens the run's socket and its session with the supervisor.
 func (a Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
-	w := &worker{Stage: s, job: s.Order.Job, crew: &crew{version: a.Version, agent: s.Agent, before: look(s.Dir)}}
+	before := look(s.Dir)
+	w := &worker{Stage: s, job: s.Order.Job, crew: &crew{version: a.Version, agent: s.Agent}}
+	w.changes = func() []string { return before.changes(look(w.Dir)) }
 	err := errors.Join(w.redeem(), w.takeReservation())
 	if err != nil {
 		return nil, err
@@ -249,7 +251,7 @@ func (w *worker) Close() {
 		}
 	}
 	_ = w.update(func(a *run.Agent) { // the result carries it in any case
-		for _, change := range w.before.changes(look(w.Dir)) {
+		for _, change := range abridged(w.changes()) {
 			a.Changes = append(a.Changes, w.Masker.String(change))
 		}
 	})

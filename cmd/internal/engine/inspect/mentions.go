@@ -123,6 +123,8 @@ func (s *scan) call(args []string) {
 	switch program := filepath.Base(args[0]); {
 	case program == "cd":
 		s.dir = s.path(args[1])
+	case onlyParses(program, args[1:]):
+		s.add(args[len(args)-1], false)
 	case isInterpreter(program):
 		s.interpreted(args[1:])
 	case isWrapper(program):
@@ -133,6 +135,15 @@ func (s *scan) call(args []string) {
 	default:
 		s.add(args[1], false)
 	}
+}
+
+// onlyParses reports whether an interpreter is asked to check one file's syntax, and not to run it.
+func onlyParses(program string, args []string) bool {
+	switch strings.TrimRight(program, "0123456789.") + " " + strings.Join(args[:len(args)-1], " ") {
+	case "sh -n", "bash -n", "zsh -n", "node --check", "python -m py_compile":
+		return true
+	}
+	return false
 }
 
 // interpreted finds the script among an interpreter's arguments: the first that names a file.

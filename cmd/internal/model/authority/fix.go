@@ -14,7 +14,7 @@ func (l *list) fix(prefix string, f *spec.Fix) {
 	l.add(prefix+"fix_hook", command(f.Hook))
 	l.add(prefix+"setup", command(f.Setup))
 	l.add(prefix+"dir", f.Dir)
-	l.add(prefix+"protect", orDefault(f.Protect, "the tests"))
+	l.add(prefix+"protect", orDefault(f.Protect, "the tests, and the check's scripts"))
 	l.limit(prefix+"max_attempts", fmt.Sprint(f.MaxAttempts), float64(f.MaxAttempts))
 	l.limit(prefix+"max_lines", fmt.Sprint(f.MaxLines), float64(f.MaxLines))
 	l.limit(prefix+"max_files", fmt.Sprint(f.MaxFiles), float64(f.MaxFiles))

@@ -63,10 +63,13 @@ type FixTrack struct {
 
 // Fix makes a job of the repair of the checkout around dir, and returns the request
 // that runs it. If the same repair was cut off, the request goes on with that.
-func Fix(ctx context.Context, s *site.Site, dir string, f FixJob, writeRoots []string) (Request, error) {
+func Fix(ctx context.Context, s *site.Site, dir string, f FixJob, writeRoots []string, note func(string, ...any)) (Request, error) {
 	checkout, err := fix.Capture(ctx, dir)
 	if err != nil {
 		return Request{}, site.Usagef("%w", err)
+	}
+	if checkout.Dirty {
+		note("your uncommitted and untracked files will be a commit of their own on the branch, and not in the diff")
 	}
 	f.Kind, f.Workspace, f.Fix.Dir = "Automation", fixWorkspace{"worktree", checkout.Top, checkout.Commit}, checkout.Dir
 	f.Name = cmp.Or(f.Name, "fix-"+job.Digest(filepath.Join(checkout.Top, checkout.Dir) + "\n" + f.Fix.Verify)[:6])

@@ -69,6 +69,11 @@ func IncidentOf(s *site.Site, id string) (Incident, error) {
 	if r.Agent.Denied() != "" {
 		v.Check = append(v.Check, "whether what the gate denied is wanted: do it yourself or change the Policy, and go on with: walle run "+r.Job+" --from "+v.ID)
 	}
+	for _, repair := range r.Repairs {
+		if repair.Report != "" {
+			v.Check = append(v.Check, "the report of its fix, "+repair.Report+"; to go on, with any edits in its workspace: walle run "+r.Job+" --from "+v.ID)
+		}
+	}
 	if r.Workspace != "" {
 		v.Check = append(v.Check, "its workspace: "+r.Workspace)
 	}
@@ -87,7 +92,9 @@ func (v *Incident) know(s *site.Site, r run.Run) {
 		v.Known = append(v.Known, run.PhaseName(p.Name, i)+" was "+phaseStatus(p))
 	}
 	if r.Agent != nil {
-		v.Known = append(v.Known, "it tried "+strings.Join(r.Agent.Tried(), ", ")+", and used "+v.Usage.String())
+		if tried := r.Agent.Tried(); len(tried) > 0 {
+			v.Known = append(v.Known, "it tried "+strings.Join(tried, ", ")+", and used "+v.Usage.String())
+		}
 		for _, change := range r.Agent.Changes {
 			v.Known = append(v.Known, "in its workspace, it "+change)
 		}
