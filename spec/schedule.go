@@ -14,7 +14,7 @@ import (
 
 // A Schedule is a series of instants, its slots: those that match a cron
 // expression in a time zone, or those a fixed period apart. The zero Schedule
-// has none.
+// has none, and neither has "@reboot", whose slots no clock foretells.
 type Schedule struct {
 	text     string
 	zoneName string
@@ -25,6 +25,8 @@ type Schedule struct {
 	period time.Duration // whole seconds
 	anchor time.Time     // any one slot
 }
+
+const reboot = "@reboot"
 
 // ParseSchedule reads five cron fields, a nickname such as "@daily", or a period
 // such as "every 15m". The zone is an IANA name, or empty for the local zone.
@@ -39,6 +41,10 @@ func ParseSchedule(text, zone string) (Schedule, error) {
 	case "every", "@every":
 		s.anchor = time.Unix(0, 0).UTC()
 		s.period, err = parsePeriod(rest)
+	case reboot:
+		if rest != "" {
+			err = errors.New("@reboot stands alone; put the command in `run`")
+		}
 	default:
 		s.cron, err = parseCron(s.text, location)
 	}
@@ -100,6 +106,9 @@ func cachedZone(name string) (*time.Location, error) {
 // IsZero reports whether s is no schedule at all.
 func (s Schedule) IsZero() bool { return s.text == "" }
 
+// AtBoot reports whether s is "@reboot", which falls due once in each boot of the machine.
+func (s Schedule) AtBoot() bool { return strings.EqualFold(s.text, reboot) }
+
 // String returns the text that s was parsed from, with single spaces.
 func (s Schedule) String() string { return s.text }
 
@@ -128,7 +137,7 @@ func (s Schedule) From(anchor time.Time) Schedule {
 // zero time if there is none.
 func (s Schedule) Next(after time.Time) time.Time {
 	switch {
-	case s.IsZero():
+	case s.IsZero(), s.AtBoot():
 		return time.Time{}
 	case s.period != 0:
 		return s.slot(s.slotIndex(after) + 1)
@@ -140,7 +149,7 @@ func (s Schedule) Next(after time.Time) time.Time {
 // time if there is none.
 func (s Schedule) Prev(notAfter time.Time) time.Time {
 	switch {
-	case s.IsZero():
+	case s.IsZero(), s.AtBoot():
 		return time.Time{}
 	case s.period != 0:
 		return s.slot(s.slotIndex(notAfter))
@@ -151,7 +160,7 @@ func (s Schedule) Prev(notAfter time.Time) time.Time {
 // Count returns the number of slots in (after, through].
 func (s Schedule) Count(after, through time.Time) int {
 	switch {
-	case s.IsZero():
+	case s.IsZero(), s.AtBoot():
 		return 0
 	case s.period != 0:
 		return int(max(0, s.slotIndex(through)-s.slotIndex(after)))

@@ -101,7 +101,7 @@ func TestParseScheduleSaysTheFix(t *testing.T) {
 		"1,,2 * * * *":   "stray comma",
 		"0 0 31 2 *":     "never fires, as no date matches",
 		"* 2 * 3 0#2":    "never fires, as daylight saving skips",
-		"@reboot":        "@reboot is not supported",
+		"@reboot now":    "@reboot stands alone",
 		"@often":         "use @hourly",
 		"every":          "a number and a unit",
 		"every 5":        "needs a unit",

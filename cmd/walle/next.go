@@ -54,11 +54,14 @@ func next(c *call) error {
 			return site.Usagef("--timezone: %w", err)
 		}
 	}
-	v := upcoming{schedule.String(), schedule.Zone().String(), nil}
+	v := upcoming{schedule.String(), schedule.Zone().String(), []view.Time{}}
 	for _, at := range times {
 		v.Times = append(v.Times, view.Time{Time: at})
 	}
 	return show(c, v, func(p *page) {
+		if schedule.AtBoot() {
+			p.line("at the first tick after this machine next boots")
+		}
 		var t table
 		for _, at := range times {
 			t.row(words.Local(at, zone), words.Time(at), words.Relative(at, now))
@@ -72,6 +75,9 @@ func upcomingTimes(c *call, n int, now time.Time) (spec.Schedule, []time.Time, e
 		schedule, err := spec.ParseSchedule(c.arg(), c.String("timezone"))
 		if err != nil {
 			return schedule, nil, site.Usagef("%w", err)
+		}
+		if schedule.AtBoot() {
+			return schedule, nil, nil
 		}
 		schedule = schedule.From(now.Truncate(time.Second))
 		times := []time.Time{schedule.Next(now)}

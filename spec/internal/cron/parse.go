@@ -55,10 +55,8 @@ func parseNickname(text string) (Expr, error) {
 		return Parse("0 0 1 * *")
 	case "@yearly", "@annually":
 		return Parse("0 0 1 1 *")
-	case "@reboot":
-		return Expr{}, errors.New(`@reboot is not supported; keep an @reboot line in your crontab that calls "walle run NAME"`)
 	}
-	return Expr{}, errors.New("unknown nickname; use @hourly, @daily, @weekly, @monthly or @yearly")
+	return Expr{}, errors.New("unknown nickname; use @hourly, @daily, @weekly, @monthly, @yearly or @reboot")
 }
 
 func fieldCountError(n int) error {

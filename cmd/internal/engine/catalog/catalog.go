@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
@@ -65,7 +66,7 @@ func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now 
 // worldKey covers what a wake time depends on besides recipes and records.
 func worldKey(l *ledger.Ledger, dir string) string {
 	self, _ := os.Executable()
-	return fmt.Sprint(dir, l.Host, os.Getenv("TZ"), os.Getenv("HOME"), state.Stamp(self), state.Stamp("/etc/localtime"))
+	return fmt.Sprint(dir, l.Host, proc.Boot(), os.Getenv("TZ"), os.Getenv("HOME"), state.Stamp(self), state.Stamp("/etc/localtime"))
 }
 
 // sampleStands looks for a record that was damaged or edited in place, which its

@@ -13,6 +13,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
@@ -122,7 +123,7 @@ func (l *Ledger) observing(s Subject, change Change) Change {
 
 // Observe gathers the facts about a job and shows them to its record. It is for use inside a Change.
 func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
-	facts := job.Facts{Host: l.Host, HealOff: l.HealOff}
+	facts := job.Facts{Host: l.Host, Boot: proc.Boot(), HealOff: l.HealOff}
 	if j := s.Job; j != nil && len(j.Problems) == 0 {
 		if r.Damage != nil && !job.Cautious(j) {
 			if err := l.restore(j, r, now); err != nil {

@@ -61,4 +61,7 @@ func identify(pid int) Identity {
 	return p.identity()
 }
 
+// Boot returns what tells this boot of the machine from every other, or "" if that is unknown.
+func Boot() string { return boot() }
+
 var boot = sync.OnceValue(bootID)

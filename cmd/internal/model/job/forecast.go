@@ -46,7 +46,7 @@ func (r *Record) NextChance(j *spec.Job, now time.Time) time.Time {
 	if next.IsZero() || next.After(now) {
 		return next
 	}
-	if slots := r.Slots.of(j); !j.Schedule.IsZero() {
+	if slots := r.Slots.of(j); !j.Schedule.IsZero() && !j.Schedule.AtBoot() {
 		return slots.dueAt(slots.next(now.Add(time.Millisecond)))
 	}
 	return time.Time{}

@@ -11,6 +11,7 @@ import (
 // Facts are what the engine found out about a job beyond its recipe.
 type Facts struct {
 	Host        string
+	Boot        string // differs from one boot of the host to the next
 	Recipe      string // a digest of the job as loaded
 	HealOff     bool
 	Unaccepted  string      // why the job may not run as written
@@ -77,6 +78,7 @@ func (r *Record) observeWork(j *spec.Job, f Facts, now time.Time) {
 		r.ActiveAt = now
 	}
 	r.Slots.follow(j, f.Host, now)
+	r.Slots.observeBoot(j, f.Boot, now)
 	r.Triggers.follow(j)
 	if r.owes(run.Retry) && r.Again.Retries > j.RetryOnFailure { // the recipe has taken back its word
 		r.Again.Reason = ""
@@ -146,7 +148,7 @@ func (r *Record) rewind(now time.Time) {
 	for i := range r.Starts {
 		r.Starts[i] = r.Starts[i].Add(now.Sub(r.At))
 	}
-	past := []*time.Time{&r.Since, &r.ActiveAt, &r.QueuedAt, &r.Fix.GrantedAt, &r.Fix.OutsideAt, &r.LastSuccess.At, &r.Triggers.Watch.FailingAt}
+	past := []*time.Time{&r.Since, &r.ActiveAt, &r.QueuedAt, &r.Fix.GrantedAt, &r.Fix.OutsideAt, &r.LastSuccess.At, &r.Triggers.Watch.FailingAt, &r.Slots.Booted}
 	if r.Triggers.Watch.LookedAt.After(now) {
 		r.Triggers.Watch.LookedAt = time.Time{}
 	}

@@ -25,6 +25,9 @@ type Slots struct {
 	Through  time.Time     `json:"through,omitzero"`   // slots up to here have run or been let go
 	Owed     bool          `json:"owed,omitempty"`     // a slot fell due and was kept waiting, so catch_up does not expire it
 	Started  []Range       `json:"started,omitempty"`  // never to run again, wherever the clock goes; latest last
+
+	Boot   string    `json:"boot,omitempty"`  // for @reboot: the identity of the boot last seen
+	Booted time.Time `json:"booted,omitzero"` // that boot's slot, until it starts
 }
 
 // A Range is a run of consecutive slots.
@@ -68,7 +71,13 @@ func (s *Slots) follow(j *spec.Job, host string, now time.Time) {
 // letGo drops every slot that is no longer current.
 func (s *Slots) letGo(now time.Time) {
 	s.Through = later(s.Through, now.Add(-s.Offset-fresh))
-	s.Owed = false
+	s.Owed, s.Boot, s.Booted = false, "", time.Time{}
+}
+
+// Cede leaves every slot up to now to the scheduler that has had the job so far.
+func (s *Slots) Cede(now time.Time) {
+	s.letGo(now)
+	s.Through = later(s.Through, now)
 }
 
 // A calendar is Slots with the schedule that gives them meaning.
@@ -111,6 +120,9 @@ func (c calendar) due(floor, now time.Time) (time.Time, bool) {
 	if c.schedule.IsZero() {
 		return time.Time{}, false
 	}
+	if c.schedule.AtBoot() {
+		return c.Booted, c.bootDue(now)
+	}
 	open := func(slot time.Time) bool {
 		_, allowed := c.age(slot, now)
 		return slot.After(c.Through) && c.started(slot) == nil && !c.dueAt(slot).Before(floor) && (allowed || c.Owed)
@@ -142,6 +154,9 @@ func (c calendar) next(floor time.Time) time.Time {
 	if c.schedule.IsZero() {
 		return time.Time{}
 	}
+	if c.schedule.AtBoot() {
+		return c.Booted
+	}
 	slot := c.schedule.Next(c.after(floor))
 	for r := c.started(slot); r != nil; r = c.started(slot) {
 		slot = c.schedule.Next(r.To)
@@ -168,10 +183,13 @@ func (s *Slots) started(slot time.Time) *Range {
 
 // start records that slot is starting, and returns how many since floor it stands in for.
 func (c calendar) start(slot, floor time.Time) (missed int) {
+	if slot.Equal(c.Booted) {
+		c.Booted = time.Time{}
+	}
 	if c.started(slot) != nil {
 		return 0
 	}
-	if from := c.after(floor); slot.After(from) {
+	if from := c.after(floor); slot.After(from) && !c.schedule.AtBoot() {
 		missed = c.schedule.Count(from, slot) - 1
 	}
 	c.Through, c.Owed = later(c.Through, slot), false
@@ -209,8 +227,11 @@ func (s *Slots) RanAhead(j *spec.Job, now time.Time) (time.Time, bool) {
 }
 
 // Upcoming returns when the next n slots that have not run fall due, whether or not
-// the job will be able to run in them.
+// the job will be able to run in them. Nothing is known of the boots to come.
 func (s Slots) Upcoming(j *spec.Job, host string, n int, now time.Time) []time.Time {
+	if j.Schedule.AtBoot() {
+		return nil
+	}
 	s.follow(j, host, now)
 	schedule := j.Schedule.From(s.Anchor)
 	times := make([]time.Time, n)

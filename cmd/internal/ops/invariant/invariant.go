@@ -122,6 +122,6 @@ func silent(j *spec.Job, r *job.Record, now time.Time) bool {
 	case r.Hold != nil:
 		return r.Hold.Reviewed // until then the run itself is in the inbox
 	}
-	waitsForEvent := j.Schedule.IsZero() && len(j.Problems) == 0 && r.Unaccepted == "" && !r.Breaker.Stopped()
+	waitsForEvent := (j.Schedule.IsZero() || j.Schedule.AtBoot()) && len(j.Problems) == 0 && r.Unaccepted == "" && !r.Breaker.Stopped()
 	return !waitsForEvent
 }

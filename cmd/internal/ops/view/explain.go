@@ -205,6 +205,8 @@ func (x explainer) then() string {
 		return fmt.Sprintf("it runs %s, at %s", words.Relative(at, x.now), words.Local(at, x.j.Schedule.Zone()))
 	case !at.IsZero():
 		return "it runs at the next tick"
+	case x.j.Schedule.AtBoot():
+		return "it runs at the first tick after this machine next boots"
 	case x.j.After != "":
 		return "it runs when " + x.j.After + " next succeeds"
 	case x.j.Trigger != nil:
@@ -219,6 +221,8 @@ func (x explainer) next() string {
 		return words.Relative(at, x.now)
 	case x.r.Breaker.Stopped() || x.r.HealOff:
 		return "–"
+	case x.j.Schedule.AtBoot():
+		return "at boot"
 	case x.j.After != "":
 		return "after " + x.j.After
 	case x.j.Trigger != nil:
