@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -59,17 +58,13 @@ func (d *Document) Text() (text string, line int) {
 // Get returns the value at a path, or with none the whole recipe.
 func (d *Document) Get(path ...string) *Value { return d.tree.value.Get(path...) }
 
-// PathAt returns the path of the innermost key or item that holds a line of the file.
-func (d *Document) PathAt(line int) (path []string) {
-	_, first := d.Text()
-	for v := d.tree.value; ; {
-		i := slices.IndexFunc(v.Children, func(c *Value) bool { return c.line <= line-first+1 && line-first+1 <= c.lastLine })
-		if i < 0 {
-			return path
-		}
-		v = v.Children[i]
-		path = append(path, v.Key)
+// Line returns the line in the file of the key or item at a path, or of as much of the path as exists.
+func (d *Document) Line(path ...string) int {
+	for d.Get(path...) == nil {
+		path = path[:len(path)-1]
 	}
+	_, first := d.Text()
+	return first + d.Get(path...).line - 1
 }
 
 // Overlay makes edits, in order, to the File in memory: all of them, or none.
@@ -78,9 +73,8 @@ func (d *Document) Overlay(edits ...Edit) error {
 	for _, e := range edits {
 		if err := d.overlay(e); err != nil {
 			d.file.text, d.tree = before, beforeTree
-			_, first := d.Text()
 			return fmt.Errorf("%s:%d: cannot change %s: %w\n  hint: make this change by hand",
-				d.file.Path, first+d.tree.lineOf(e.path)-1, strings.Join(e.path, "."), err)
+				d.file.Path, d.Line(e.path...), strings.Join(e.path, "."), err)
 		}
 	}
 	return nil
@@ -141,12 +135,4 @@ func parse(source string) (tree, error) {
 		}
 	}
 	return t, nil
-}
-
-// lineOf returns the line of as much of a path as exists.
-func (t tree) lineOf(path []string) int {
-	for t.value.Get(path...) == nil {
-		path = path[:len(path)-1]
-	}
-	return t.value.Get(path...).line
 }

@@ -176,6 +176,9 @@ func (ed editor) remove(parent *yaml.Node, holder entry, all []entry, i int) (sp
 		}
 		return splice{holder.open, endOfLine(ed.source, en.end), empty + ed.source[holder.open:lines.from-1]}, nil
 	case flow && ed.alone(en), !flow && ed.startsLine(en.start):
+		if !ed.cautious && !ed.has(lines.to-1, "\n") {
+			lines.from = max(0, lines.from-1) // the file goes on having no last line end
+		}
 		return lines, nil
 	case !flow: // it shares its line with a dash, which the next entry takes over
 		return splice{en.start, ed.skipSpace(lines.to), ""}, nil

@@ -43,11 +43,11 @@ type Value struct {
 	Key      string // for an item, its index
 	Children []*Value
 
-	text           string
-	typed          bool // the scalar is a number or a bool
-	inline         bool
-	comment        string
-	line, lastLine int // in the document
+	text    string
+	typed   bool // the scalar is a number or a bool
+	inline  bool
+	comment string
+	line    int // in the document
 }
 
 // Get returns the value at a path of keys and indexes.
@@ -70,6 +70,17 @@ func (v *Value) Text() string {
 		return ""
 	}
 	return v.text
+}
+
+// Items returns the children of a list or a mapping, or a scalar as its own only item.
+func (v *Value) Items() []*Value {
+	switch {
+	case v == nil:
+		return nil
+	case v.Shape == Scalar:
+		return []*Value{v}
+	}
+	return v.Children
 }
 
 func (v *Value) find(key string) int {
@@ -134,11 +145,11 @@ func (v *Value) bare() any {
 
 // valueAt reads a parsed node.
 func valueAt(n *yaml.Node) *Value {
-	v := &Value{line: n.Line, lastLine: n.Line, inline: n.Style&yaml.FlowStyle != 0}
+	v := &Value{line: n.Line, inline: n.Style&yaml.FlowStyle != 0}
 	switch {
 	case n.Kind == yaml.AliasNode:
 		v = valueAt(n.Alias)
-		v.line, v.lastLine = n.Line, n.Line
+		v.line = n.Line
 		return v
 	case n.Kind == yaml.MappingNode:
 		v.readMapping(n)
@@ -149,9 +160,6 @@ func valueAt(n *yaml.Node) *Value {
 		}
 	case n.Tag != "!!null":
 		v.Shape, v.text, v.typed = Scalar, n.Value, n.Tag == "!!int" || n.Tag == "!!float" || n.Tag == "!!bool"
-	}
-	for _, c := range v.Children {
-		v.lastLine = max(v.lastLine, c.lastLine)
 	}
 	return v
 }
