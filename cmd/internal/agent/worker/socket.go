@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
-	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/state/live"
@@ -37,9 +36,15 @@ func refuse(format string, args ...any) Reply { return Reply{Reason: fmt.Sprintf
 
 // hook is the command that a CLI runs before each tool call. The socket is an
 // argument, since a CLI may not pass its environment on.
+//
+// It names walle's file even if an update has replaced that, since a confined agent
+// may not look in the keeper's /proc. If the hook cannot run, every call is denied.
 func (w *worker) hook() []string {
-	self, _ := proc.Executable() // if there is none the hook cannot run, which denies every call
-	return []string{strings.Replace(self, "/proc/self/", fmt.Sprintf("/proc/%d/", os.Getpid()), 1), "gate", "hook", "--socket", w.socket.Path}
+	self, _ := os.Executable()
+	if _, err := os.Stat(self); err != nil {
+		self = fmt.Sprintf("/proc/%d/exe", os.Getpid())
+	}
+	return []string{self, "gate", "hook", "--socket", w.socket.Path}
 }
 
 func (w *worker) answer(ctx context.Context, r Request) Reply {
