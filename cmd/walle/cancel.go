@@ -33,7 +33,7 @@ func cancelCommand() command {
 
 // warnIfHalfDone tells whoever cancelled a cautious job's run what a tick would have.
 func warnIfHalfDone(s *site.Site, r run.Run) {
-	if j := s.Set.Job(r.Job); r.Status == run.Cancelled && r.InPhase() && j != nil && job.Cautious(j) {
+	if j := s.Set.Job(r.Job); r.Stop == run.Stopped && r.InPhase() && j != nil && job.Cautious(j) {
 		note("it may have done part of its work, and later runs go on; see `walle recovery show %s`", r.ID())
 	}
 }

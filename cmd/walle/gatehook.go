@@ -30,7 +30,7 @@ func hookCommand() command {
 		name: "hook", summary: "answer an agent's CLI about one tool call",
 		about: "It reads the call as JSON, and prints the verdict. If it cannot get one, it exits 2, which blocks\n" +
 			"the call. In a job, where walle installs it, it asks the run's keeper. In a CLI's own settings it\n" +
-			"applies the Policy of --recipes or ~/.walle/recipes, and never that of ./recipes.",
+			"applies the Policy of --recipes, the installed folder or ~/.walle/recipes, and never that of ./recipes.",
 		example: `echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | walle gate hook`,
 		flags: []cli.Flag{
 			&cli.StringFlag{Name: "socket", Usage: "the `PATH` of the keeper's socket (default: $" + control.Var + ", which a job has)"},
@@ -74,7 +74,7 @@ func answerAlone(c *call, ask hook.Ask) error {
 	w := warden.New(l, common.Policy, common.Settings)
 	w.Warn = func(err error) { note("%v", err) }
 	q := warden.Question{Call: ask.Call, Source: warden.FromHook, Provider: string(ask.Dialect), Session: ask.Session}
-	q.Call.Root = os.Getenv("CLAUDE_PROJECT_DIR") // Gemini CLI sets it too
+	q.Call.Root = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), ask.Root) // Gemini CLI sets it too
 
 	ctx, stop := context.Background(), func() {}
 	if common.Policy.Verifier.Timeout > 0 { // listening for signals costs time, and is only to end a verifier
@@ -100,15 +100,15 @@ func answerAlone(c *call, ask hook.Ask) error {
 
 // userPolicy is userSite for a hook, which has no time to load every recipe.
 func userPolicy(c *call) (*ledger.Ledger, catalog.Common, error) {
-	recipes, state, now, err := c.userFolders()
+	u, err := c.userFolders()
 	if err != nil {
 		return nil, catalog.Common{}, err
 	}
-	l := ledger.Open(state, now)
-	if _, err := os.Lstat(recipes); errors.Is(err, fs.ErrNotExist) && c.String("recipes") == "" {
+	l := ledger.Open(u.state, u.clock)
+	if _, err := os.Lstat(u.recipes); errors.Is(err, fs.ErrNotExist) && !u.chosen {
 		return l, catalog.Common{}, nil
 	}
-	common, err := catalog.OpenCommon(l, recipes)
+	common, err := catalog.OpenCommon(l, u.recipes)
 	if err != nil {
 		err = site.NoRecipes(err)
 	}

@@ -31,11 +31,11 @@ func Decide(p Policy, c hook.Call, earlier *Decision, verify Verifier) Decision 
 		return d
 	}
 	risk, all := riskOf(call), subject(call, call.Input)
-	switch {
-	case p.Escalate && !call.Bookkeeping():
+	if p.Escalate && !call.Bookkeeping() {
 		return Decision{Escalate, StageDefault, "", risk, "No rule allows " + all + ", and the default is to escalate."}
-	case verify == nil || risk == Low:
-		return Decision{Approve, StageDefault, "", risk, "Neither the blocklist nor a rule stops " + all + "."}
+	}
+	if d := (Decision{Approve, StageDefault, "", risk, "Neither the blocklist nor a rule stops " + all + "."}); verify == nil || !d.Doubtful() {
+		return d
 	}
 	switch veto, err := verify(c, risk); {
 	case err != nil:
@@ -67,6 +67,9 @@ func (p Policy) forbids(call hook.Parsed) (Decision, bool) {
 	}
 	if rule, part, ok := call.CaughtBy(p.Deny); ok {
 		return Decision{Escalate, StageRules, rule, riskOf(call), matches(call, part, "the deny rule", rule)}, true
+	}
+	if doubt := call.Script.Unset; doubt != nil { // last, since what is above says more
+		return Decision{Escalate, StageParse, "", High, subject(call, doubt.Source) + " " + clause(doubt.Why)}, true
 	}
 	return Decision{}, false
 }

@@ -57,6 +57,11 @@ type Decision struct {
 	Reason   string  `json:"reason"` // one sentence, which may quote the call
 }
 
+// Doubtful reports whether a verifier, if there is one, must still see the call.
+func (d Decision) Doubtful() bool {
+	return d.Decision == Approve && d.Stage == StageDefault && d.Risk != Low
+}
+
 // A Verifier gives a second opinion. It returns why the call should wait, or nothing.
 type Verifier func(hook.Call, Risk) (veto string, err error)
 

@@ -38,9 +38,9 @@ func (p Parsed) catchesInput(pattern string) bool {
 
 // parameterMatches reads a pattern as name:value, or as the value of any parameter.
 func parameterMatches(pattern, input string) bool {
-	var parameters map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(input), &parameters) // what is not an object has none
-	for name, raw := range parameters {
+	var given parameters
+	_ = json.Unmarshal([]byte(input), &given) // what is not an object has none
+	for name, raw := range given {
 		value := string(raw)
 		_ = json.Unmarshal(raw, &value) // a number or a boolean stays as it is written
 		if shell.Wildcard(pattern, name+":"+value) || shell.Wildcard(pattern, value) {

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/walle/walle/cmd/internal/agent/gate/shell"
 )
 
 // A Dialect is one CLI's form of the exchange.
@@ -29,6 +31,8 @@ type Call struct {
 	Dir     string  `json:"dir,omitempty"` // where relative paths start
 	Root    string  `json:"-"`             // where relative patterns start, if not at Dir: an agent can move that
 	Dialect Dialect `json:"dialect"`
+
+	Env shell.Env `json:"-"` // that a command will inherit; nil for none
 }
 
 // An Ask is a Call as a hook gets it, with what the answer depends on.
@@ -78,7 +82,7 @@ func Read(r io.Reader) (Ask, error) {
 	if in.MCP.Server != "" {
 		c.Tool = "mcp__" + in.MCP.Server + "__" + in.MCP.Tool
 	}
-	c.Input = inputOf(in.Tool, in.Input)
+	c.take(in.Tool, in.Input)
 	return Ask{Call: c, Session: in.Session, Prompting: in.Event == permissionRequest, Planning: in.Mode == "plan"}, nil
 }
 

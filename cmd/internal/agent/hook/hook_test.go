@@ -30,6 +30,11 @@ func TestRead(t *testing.T) {
 		recorded(t, "codex", "hook-pre-edit"):   {Tool: "Edit", Input: "notes.txt", Dir: dir, Dialect: Codex},
 		recorded(t, "gemini", "hook-allow"):     {Tool: "Bash", Input: "touch made.txt", Dir: dir, Dialect: Gemini},
 
+		`{"tool_name":"Monitor","tool_input":{"command":"make"}}`:  {Tool: "Bash", Input: "make", Dialect: Claude},
+		`{"tool_name":"Monitor","tool_input":{"ws":{}}}`:           {Tool: "Monitor", Input: `{"ws":{}}`, Dialect: Claude},
+		`{"tool_name":"MultiEdit","tool_input":{"file_path":"a"}}`: {Tool: "Edit", Input: "a", Dialect: Claude},
+
+		gemini(`"cwd":"/a","tool_name":"run_shell_command","tool_input":{"command":"make","dir_path":"b"}`):      {Tool: "Bash", Input: "make", Dir: "/a/b", Root: "/a", Dialect: Gemini},
 		gemini(`"tool_name":"web_fetch","tool_input":{"prompt":"see https://a.test and http://b.test"}`):         {Tool: "WebFetch", Input: "https://a.test\nhttp://b.test", Dir: "", Dialect: Gemini},
 		gemini(`"tool_name":"mcp_db_ask","tool_input":{},"mcp_context":{"server_name":"db","tool_name":"ask"}`):  {Tool: "mcp__db__ask", Input: "{}", Dir: "", Dialect: Gemini},
 		gemini(`"tool_name":"run_shell_command","tool_input":{"command":"make","Command":"ls","file_path":"a"}`): {Tool: "Bash", Input: "make", Dir: "", Dialect: Gemini},

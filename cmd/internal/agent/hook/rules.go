@@ -114,7 +114,9 @@ func Parse(c Call) Parsed {
 	case c.Tool == "":
 		p.Err = errors.New("it names no tool")
 	case c.Tool == "Bash":
-		p.Script, p.Err = shell.Parse(c.Input, dir)
+		p.Script, p.Err = shell.Parse(c.Input, dir, c.Env)
+	case c.Tool == "PowerShell":
+		p.Err = errors.New("walle does not read PowerShell")
 	case use != 0:
 		for path := range strings.SplitSeq(c.Input, "\n") {
 			if path == "" || len(path) > maxPath {
@@ -127,7 +129,9 @@ func Parse(c Call) Parsed {
 }
 
 // Bookkeeping reports whether the call only keeps the agent's own notes, and needs no rule.
-func (p Parsed) Bookkeeping() bool { return p.Tool == "TodoWrite" || p.Tool == "ToolSearch" }
+func (p Parsed) Bookkeeping() bool {
+	return shell.Among(p.Tool, "TodoWrite TaskCreate TaskUpdate TaskGet TaskList ToolSearch")
+}
 
 // AllowedBy reports whether rules allow all of the call, and returns the first that it needed.
 func (p Parsed) AllowedBy(texts []string) (text string, ok bool) {

@@ -11,29 +11,45 @@ import (
 	"github.com/walle/walle/spec"
 )
 
-// Mask hides the secrets that walle knows, and those that the text itself marks as
-// such: NAME=value with a secret's name, a URL's password, and a bearer token.
+// Mask hides the secrets that walle knows, and those that the text itself marks as such.
 func (w *Warden) Mask(text string) string { return w.masker(text)(text) }
 
 // masker returns what hides the known secrets, and those that source marks.
 func (w *Warden) masker(source string) func(string) string {
-	var entries []string
-	unquoted := strings.ReplaceAll(strings.ReplaceAll(source, `"`, ""), "'", "")
-	fields := strings.FieldsFunc(unquoted, func(r rune) bool { return strings.ContainsRune(" \t\r\n;`", r) })
-	for i, field := range fields {
-		if i > 0 && strings.HasSuffix(strings.ToLower(fields[i-1]), "bearer") {
-			field = "TOKEN=" + field
-		}
-		if strings.Contains(field, "://") {
-			entries = append(entries, "URL="+field)
-		}
-		// A variable's name is no secret, and a person needs to see it.
-		if name, value, _ := strings.Cut(field, "="); !strings.HasPrefix(value, "$") && !strings.Contains(name, "/") {
-			entries = append(entries, field)
-		}
-	}
-	marked := mask.New(mask.Secrets(entries, nil))
+	marked := mask.New(mask.Secrets(settingsIn(source), nil))
 	return func(text string) string { return marked.String(w.known().String(w.Masker.String(text))) }
+}
+
+// settingsIn spells as NAME=value all that text gives a name: variables, options,
+// headers, keys in JSON, logins and URLs.
+func settingsIn(text string) (settings []string) {
+	unquoted := strings.NewReplacer(`":`, `: `, `\"`, "", `"`, "", "'", "", "&&", " ", "||", " ").Replace(text)
+	before := ""
+	for field := range strings.FieldsFuncSeq(unquoted, func(r rune) bool { return strings.ContainsRune(" \t\r\n;`", r) }) {
+		add := func(name, value string) {
+			if !strings.HasPrefix(value, "$") && !strings.Contains(name, "/") { // a variable's name is no secret
+				settings = append(settings, name+"="+value)
+			}
+		}
+		name, value, _ := strings.Cut(field, "=")
+		add(name, value)
+		if strings.Contains(field, "://") {
+			add("URL", field)
+		}
+		switch _, password, _ := strings.Cut(field, ":"); {
+		case strings.HasSuffix(strings.ToLower(before), "bearer"), before == "Basic":
+			add("TOKEN", field)
+		case before == "-u", before == "--user":
+			add("PASSWORD", password)
+		case strings.HasSuffix(before, ":"):
+			value, _, _ := strings.Cut(field, ",")
+			add(before[strings.LastIndexByte(before, ',')+1:], strings.TrimRight(value, "}]"))
+		case strings.HasPrefix(before, "--") && !strings.Contains(before, "=") && !strings.HasPrefix(field, "-"):
+			add(before, field)
+		}
+		before = field
+	}
+	return settings
 }
 
 // maskReason also drops the word at which the gate cut a quotation short, since half

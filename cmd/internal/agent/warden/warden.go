@@ -5,10 +5,12 @@ package warden
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
 	"github.com/walle/walle/cmd/internal/agent/hook"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/spec"
@@ -32,6 +34,8 @@ const (
 type Warden struct {
 	// Masker hides a job's own secrets, which a Warden does not know of. It may be nil.
 	Masker *mask.Masker
+	// Env is what an agent's commands inherit. It starts as this process's own.
+	Env environ.Env
 	// Warn is told of trouble that changes no decision, such as an audit entry that
 	// could not be written. It may be nil.
 	Warn func(error)
@@ -44,7 +48,7 @@ type Warden struct {
 
 // New returns a Warden. It reads nothing yet.
 func New(l *ledger.Ledger, p spec.Policy, s spec.Settings) *Warden {
-	return &Warden{ledger: l, policy: p, settings: s, known: knownSecrets(p, s)}
+	return &Warden{Env: os.Environ(), ledger: l, policy: p, settings: s, known: knownSecrets(p, s)}
 }
 
 // A Question is a call that awaits a decision, and where it comes from.
@@ -97,7 +101,7 @@ func (w *Warden) weigh(q Question) (d gate.Decision, doubted *hook.Call) {
 	}
 	for i, input := range append([]string{q.Call.Input}, q.Others...) {
 		c := q.Call
-		c.Input = input
+		c.Input, c.Env = input, w.Env
 		switch next, doubt := w.weighReading(c); {
 		case next.Decision != gate.Approve:
 			return next, nil
@@ -132,13 +136,8 @@ func (w *Warden) weighReading(c hook.Call) (gate.Decision, bool) {
 
 // rehearse decides as if the verifier agreed, and reports whether it would be asked.
 func (w *Warden) rehearse(rules gate.Policy, c hook.Call) (d gate.Decision, asked bool) {
-	if d = gate.Decide(rules, c, nil, nil); d.Decision == gate.Approve && w.hasVerifier() {
-		gate.Decide(rules, c, nil, func(hook.Call, gate.Risk) (string, error) {
-			asked = true
-			return "", nil
-		})
-	}
-	return d, asked
+	d = gate.Decide(rules, c, nil, nil)
+	return d, w.hasVerifier() && d.Doubtful()
 }
 
 func escalation(stage gate.Stage, reason string) gate.Decision {

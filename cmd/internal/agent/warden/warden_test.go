@@ -105,12 +105,18 @@ func TestMask(t *testing.T) {
 	t.Setenv("SOME_TOKEN", "fake-7Qx91abc")
 	w := newWarden(t, spec.Policy{})
 	for text, want := range map[string]string{
-		"echo fake-7Qx91abc":                      "echo ***",
-		"API_KEY='fake-123456' make":              "API_KEY='***' make",
-		"tool --password=fake-123456 --name=kept": "tool --password=*** --name=kept",
-		"psql postgres://me:fake-123456@db/x":     "psql postgres://me:***@db/x",
-		"curl -H 'Authorization: Bearer fake-12'": "curl -H 'Authorization: Bearer ***'",
-		"API_KEY=$OTHER_KEY make":                 "API_KEY=$OTHER_KEY make",
+		"echo fake-7Qx91abc":                                 "echo ***",
+		"API_KEY='fake-123456' make":                         "API_KEY='***' make",
+		"tool --password=fake-123456 --name=kept":            "tool --password=*** --name=kept",
+		"psql postgres://me:fake-123456@db/x":                "psql postgres://me:***@db/x",
+		"curl -H 'Authorization: Bearer fake-12'":            "curl -H 'Authorization: Bearer ***'",
+		"cd a/b&&(TOKEN=fake-123456 make)":                   "cd a/b&&(TOKEN=*** make)",
+		"tool --api-key fake-123456 --name foobar":           "tool --api-key *** --name foobar",
+		"curl -u me:fake-123456 a.test":                      "curl -u me:*** a.test",
+		"curl -H 'X-Api-Key: fake-123456'":                   "curl -H 'X-Api-Key: ***'",
+		`{"user":"somebody","password":"fake-123456","n":1}`: `{"user":"somebody","password":"***","n":1}`,
+		`{"login": {"token": "fake-123456"}}`:                `{"login": {"token": "***"}}`,
+		"API_KEY=$OTHER_KEY make":                            "API_KEY=$OTHER_KEY make",
 	} {
 		if got := w.Mask(text); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -39,7 +39,7 @@ func (w *worker) toolCall(ctx context.Context, call hook.Call, inherited bool) R
 	if !hook.Allowed(provider.Request{Plan: w.job.Agent.Plan}.Grant(), call) {
 		return refuse("this job only plans, and may change nothing")
 	}
-	if reply := w.consultGate(ctx, call); !reply.Allow {
+	if reply := w.consultGate(ctx, l, call); !reply.Allow {
 		return reply
 	}
 	if l.touch(); w.launch != l {
@@ -50,22 +50,27 @@ func (w *worker) toolCall(ctx context.Context, call hook.Call, inherited bool) R
 
 // consultGate makes an escalation durable before the agent hears of it, so that it
 // outlives the keeper. The caller holds mu, which is let go while a verifier thinks.
-func (w *worker) consultGate(ctx context.Context, call hook.Call) Reply {
-	judge := warden.New(w.Ledger, w.job.Agent.Policy, w.Order.Settings)
-	judge.Masker, judge.Warn = w.Masker, func(err error) { w.Say("walle: " + err.Error()) }
+func (w *worker) consultGate(ctx context.Context, l *launch, call hook.Call) Reply {
+	if l.judge == nil {
+		l.judge = warden.New(w.Ledger, w.job.Agent.Policy, w.Order.Settings)
+		l.judge.Masker, l.judge.Env = w.Masker, w.Env()
+		l.judge.Warn = func(err error) { w.Say("walle: " + err.Error()) }
+	}
 	name, _, _ := strings.Cut(w.current().Route, "/")
 	q := warden.Question{Call: call, Source: warden.FromJob, Provider: name, Job: w.Live.Job, Run: w.Live.ID()}
 
+	l.judging++
 	w.mu.Unlock()
-	d := judge.Judge(ctx, q)
+	d := l.judge.Judge(ctx, q)
 	w.mu.Lock()
+	l.judging--
 	switch {
 	case d.Decision == gate.Approve:
 		return Reply{Allow: true}
 	case d.Stage == gate.StageVerifier && ctx.Err() != nil: // nobody waits for its answer any more
 		return Reply{Stop: true, Reason: stopped}
 	}
-	quote := judge.Quote(q, d)
+	quote := l.judge.Quote(q, d)
 	if had := w.agent.Escalations; len(had) < maxEscalations && !slices.Contains(had, quote) {
 		w.agent.Escalations = append(slices.Clip(had), quote)
 		_ = w.save() // the result carries it in any case
@@ -73,7 +78,8 @@ func (w *worker) consultGate(ctx context.Context, call hook.Call) Reply {
 	return refuse("walle's gate denied %s%s", quote, leaveIt)
 }
 
-// admit allows a call only once it is counted and that count is durable. The caller holds mu.
+// admit counts a call. It waits for the disk only where a lost keeper would otherwise
+// hide that the launch had acted, or what a person had said. The caller holds mu.
 func (w *worker) admit(l *launch, call hook.Call) Reply {
 	// The call needs an action, and the model a further turn to see its result.
 	if l.cross(budget.Crossed(*w.job.Budget, w.used().Plus(run.Usage{Actions: new(1), Turns: new(1)}))); l.ceiling != "" {
@@ -83,11 +89,13 @@ func (w *worker) admit(l *launch, call hook.Call) Reply {
 	if advice != "" && !call.TakesContext() {
 		return refuse("%s\nThis call was not run, so that you would see that. Repeat it if it is still wanted.", advice)
 	}
-	l.actions++
 	a := w.current()
-	if a.Acted, a.Usage.Actions = true, new(l.actions); w.save() != nil {
+	a.Acted, a.Usage.Actions, l.unsaved = true, new(l.actions+1), true
+	if (l.actions == 0 || advice != "") && w.save() != nil {
+		a.Usage.Actions = new(l.actions)
 		return refuse("walle could not record this call, so it was not run")
 	}
+	l.actions++
 	return Reply{Allow: true, Context: advice}
 }
 

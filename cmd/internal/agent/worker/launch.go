@@ -10,6 +10,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/budget"
@@ -26,6 +27,8 @@ type launch struct {
 	end     context.CancelCauseFunc
 	heard   atomic.Pointer[time.Time] // when it last showed life
 	hooked  bool                      // walle has installed its hook
+	judge   *warden.Warden
+	judging int // calls that wait on the gate, and so keep it silent
 	actions int
 	text    string // its latest words, masked only when they are saved
 	unsaved bool
@@ -55,7 +58,7 @@ func (l *launch) watch(status live.Status, stallAfter time.Duration) {
 		l.end(errCancelled)
 	case l.ceiling != "" && time.Since(l.crossedAt) >= consult.LastWords:
 		l.end(errors.New(l.why))
-	case status.Paused:
+	case status.Paused, l.judging > 0:
 		l.touch()
 	case time.Since(*l.heard.Load()) >= stallAfter:
 		l.end(stalled{stallAfter})

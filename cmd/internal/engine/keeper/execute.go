@@ -104,6 +104,7 @@ func (x *execution) bound(ctx context.Context) (context.Context, func()) {
 func (x *execution) connect(ctx context.Context, log io.Writer, seat *seat) {
 	sh, live := x.sh, x.live
 	sh.base.Marker, sh.base.Inherit = live.Marker, seat.inherited()
+	proc.MarkAlongside(live.Marker)
 	sh.base.Started = func(leader proc.Identity) { seat.witnesses[0].testify(testimony{live.Marker, leader}) }
 	sh.stdout, sh.stderr = log, log
 	if x.order.Reason != "" {

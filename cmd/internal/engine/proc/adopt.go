@@ -29,6 +29,14 @@ func Adopt() error {
 	return errAdopt
 }
 
+// MarkAlongside gives a Marker to all that an adopting process goes on to run Alongside
+// without one, so that EndLeftovers finds those too if this process is lost.
+func MarkAlongside(marker string) {
+	if r := adopter.Load(); r != nil {
+		r.marker.Store(&marker)
+	}
+}
+
 // HasChildren reports whether anything that an adopting process kept still lives.
 func HasChildren() bool {
 	r := adopter.Load()

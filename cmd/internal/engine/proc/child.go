@@ -26,6 +26,9 @@ func start(c Command, r *reaper) (*child, error) {
 	if len(c.Argv) == 0 {
 		return nil, errNoCommand
 	}
+	if r != nil && c.Alongside {
+		c.Marker = cmp.Or(c.Marker, *r.marker.Load())
+	}
 	ch := &child{marker: runMarker(c.Marker), reaper: r}
 	env := environment(c, ch.marker)
 	path, err := LookPath(c.Argv[0], c.Dir, env)

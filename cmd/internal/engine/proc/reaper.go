@@ -5,13 +5,15 @@ import (
 	"os/signal"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 // A reaper does all the waiting for children of this process.
 type reaper struct {
-	turn chan struct{} // full during a Run
+	turn   chan struct{}          // full during a Run
+	marker atomic.Pointer[string] // from MarkAlongside
 
 	// mu is held from fork until the child is registered, so that no child is
 	// reaped before its identity has been read.
@@ -23,6 +25,7 @@ type reaper struct {
 
 func startReaper() *reaper {
 	r := &reaper{turn: make(chan struct{}, 1), waiting: map[int]chan<- syscall.WaitStatus{}}
+	r.marker.Store(new(""))
 	exits := make(chan os.Signal, 1)
 	signal.Notify(exits, syscall.SIGCHLD)
 	go func() {

@@ -129,7 +129,7 @@ func (u Rules) status(done run.Run) run.Status {
 	rule := u.interrupted(done.Outcome)
 	cutOff := done.Stop == run.Lost || done.Stop == run.WallLimit || done.Signal != ""
 	switch {
-	case done.Stop == run.Stopped:
+	case done.Stop == run.Stopped && done.Agent.Denied() == "":
 		return run.Cancelled
 	case done.Error == "":
 		return run.Succeeded

@@ -127,7 +127,12 @@ func (w *walker) follow(c *Command) {
 		w.script(c, joined(words, " ").Text)
 	case "command", "builtin":
 		w.unwrap(c, wrapper{idle: "-v -V"}, c.Args)
+	case "read", "readarray", "mapfile", "getopts":
+		for _, name := range c.Operands {
+			w.compute(name.Text)
+		}
 	case "source", ".":
+		w.sourced = true
 		w.runFile(c, c.Operands, w.script)
 	default:
 		w.apart(func() { w.spawned(c) })

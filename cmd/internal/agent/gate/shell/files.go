@@ -22,6 +22,8 @@ type File struct {
 	Path string // absolute and clean; it may hold a glob, or an unknown variable
 	Use  Use
 	Open bool // some of it is not known
+
+	start string // the variable whose unknown value it starts with, if any
 }
 
 func files(dirs []string, use Use, words ...Word) (all []File) {
@@ -29,10 +31,10 @@ func files(dirs []string, use Use, words ...Word) (all []File) {
 		switch {
 		case w.Text == "" || w.Text == "-":
 		case path.IsAbs(w.Text):
-			all = append(all, File{path.Clean(w.Text), use, w.Open})
+			all = append(all, File{path.Clean(w.Text), use, w.Open, ""})
 		default:
 			for _, dir := range dirs {
-				all = append(all, File{path.Join(dir, w.Text), use, w.Open})
+				all = append(all, File{path.Join(dir, w.Text), use, w.Open, w.start()})
 			}
 		}
 	}
@@ -90,6 +92,8 @@ func (c *Command) uses() (read, written, altered []Word) {
 		return nil, valuesOf(c.Options, "-d"), nil
 	case "patch":
 		return nil, append(valuesOf(c.Options, "-d"), c.Operands[:min(1, len(c.Operands))]...), nil
+	case "apply_patch":
+		return nil, c.patched(), nil
 	case "curl", "wget":
 		return c.uploads(), c.saves(), nil
 	}

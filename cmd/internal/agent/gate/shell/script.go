@@ -26,6 +26,8 @@ type Script struct {
 	Commands []*Command
 	// Doubt is set if the script runs something that cannot be known from its text.
 	Doubt *Doubt
+	// Unset is set if the harm that a command can do turns on a variable that nothing sets.
+	Unset *Doubt
 	// Rebinds is set if its syntax can change what a name runs, or evaluate a variable as code.
 	Rebinds bool
 }
@@ -84,8 +86,8 @@ type Word struct {
 	splits bool // it starts with something unknown and unquoted, so it may be many words
 }
 
-// Parse reads text, as bash would in the folder dir.
-func Parse(text, dir string) (Script, error) {
+// Parse reads text, as bash would in the folder dir and with env, which may be nil.
+func Parse(text, dir string, env Env) (Script, error) {
 	if len(text) > maxScript {
 		return Script{}, fmt.Errorf("it is over %d bytes long", maxScript)
 	}
@@ -96,11 +98,12 @@ func Parse(text, dir string) (Script, error) {
 	if len(file.Stmts) == 0 {
 		return Script{}, errors.New("it is empty")
 	}
-	w := walker{scope: scope{text: text}, dirs: []string{dir}}
+	w := walker{scope: scope{text: text}, dirs: []string{dir}, env: env}
 	w.walk(file)
 	if w.spent() {
 		return Script{}, fmt.Errorf("once expanded, it comes to over %d commands or %d bytes", maxCommands, maxExpanded)
 	}
+	w.Unset = w.unset()
 	return w.Script, nil
 }
 

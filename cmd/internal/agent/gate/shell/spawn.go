@@ -45,7 +45,7 @@ func (w *walker) spawned(c *Command) {
 }
 
 // unknown stands for a name that is found as the command runs.
-func unknown(prefix string) Word { return Word{Text: prefix + "${found}", Open: true, varies: true} }
+func unknown(prefix string) Word { return Word{Text: prefix + "$(found)", Open: true, varies: true} }
 
 // runOn runs words with input in place of each mark, or after them if there is no mark.
 func (w *walker) runOn(words []Word, mark string, input ...Word) {

@@ -37,7 +37,7 @@ func (e *expander) parameter(p *syntax.ParamExp) []Word {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
 		syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		if len(values) == 0 {
-			values = []Word{{Text: "$" + p.Param.Value, Open: true}}
+			values = []Word{{Text: e.source(p), Open: true}}
 		}
 		if p.Exp.Word != nil {
 			inner := *e
@@ -74,8 +74,9 @@ func (w *walker) variable(name string) (values []Word) {
 		for _, dir := range w.dirs {
 			values = append(values, Word{Text: dir})
 		}
+		return values
 	}
-	return values
+	return w.inherited(name)
 }
 
 // set adds to what a variable may hold, unless the old value is surely gone.
@@ -89,6 +90,9 @@ func (w *walker) set(name string, values ...Word) {
 	w.expanded += len(values)
 	w.variables[name] = values
 }
+
+// compute is for a variable that gets its value as the script runs.
+func (w *walker) compute(name string) { w.set(name, Word{Text: "$" + name, Open: true}) }
 
 func (w *walker) assign(a *syntax.Assign) {
 	from := w.during(func() { w.children(a) })

@@ -15,6 +15,8 @@ type walker struct {
 	dirs      []string   // the folders that the shell may be in
 	left      [][]string // those that it was in before each cd
 	variables map[string][]Word
+	env       Env
+	sourced   bool // it has run a file in this shell, which may have set any variable
 	functions map[string]function
 	written   map[string][]*Command // by path, the commands whose output is in a file
 	expanded  int                   // bytes
@@ -75,6 +77,11 @@ func (w *walker) visit(node syntax.Node) bool {
 		w.assign(n)
 	case *syntax.WordIter:
 		w.iterate(n)
+	case *syntax.BinaryArithm:
+		if name, ok := n.X.(*syntax.Word); ok && n.Op == syntax.Assgn {
+			w.compute(name.Lit())
+		}
+		return true
 	case *syntax.FuncDecl:
 		w.declare(n)
 	case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
