@@ -47,7 +47,7 @@ type Pool struct {
 // A Workspace is where a job's phases and proofs run.
 type Workspace struct {
 	Mode WorkspaceMode `json:"mode"`
-	Path string        `json:"path,omitempty"` // the repository of a worktree
+	Path string        `json:"path,omitempty"` // the repository of a worktree, or what an isolated one starts as a copy of
 	Ref  string        `json:"ref,omitempty"`  // what a worktree checks out
 }
 

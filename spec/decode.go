@@ -165,6 +165,7 @@ func absolute(dir, path string) string {
 // expand resolves a leading "~". It refuses the other forms that a shell
 // would expand, which would otherwise pass for relative paths.
 func (d decoder) expand(n *node, path string) string {
+	d.stayInPack(n, path)
 	switch {
 	case path == "~" || strings.HasPrefix(path, "~/"):
 		home, err := os.UserHomeDir()

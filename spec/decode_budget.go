@@ -70,7 +70,15 @@ func (f *folder) ceilings(d decoder, own *node) ceilings {
 	if own == nil {
 		at, subject = d.root, "the budget in the Settings' defaults: "
 	}
-	claimants := f.budgets[n.Text()]
+	wanted := n.Text()
+	if own != nil {
+		wanted = d.qualify(wanted)
+	}
+	claimants := f.budgets[wanted]
+	if own != nil && d.packed() && (len(claimants) == 0 || claimants[0].pack != d.pack) {
+		d.fail(own, ": the pack has no Budget named "+document.Quote(n.Text()), "add a `kind: Budget` recipe of that name to it, or write its keys inline")
+		return decodeBudget(nil)
+	}
 	if len(claimants) == 0 {
 		d.fail(at, subject+"there is no Budget named "+document.Quote(n.Text()),
 			name.Hint(n.Text(), slices.Sorted(maps.Keys(f.budgets)), "add a `kind: Budget` recipe of that name, or write its keys inline"))
@@ -81,7 +89,7 @@ func (f *folder) ceilings(d decoder, own *node) ceilings {
 		return decodeBudget(nil)
 	}
 	c := decodeBudget(claimants[0].root)
-	c.Name, c.wall = n.Text(), cmp.Or(c.wall, defaultWall)
+	c.Name, c.wall = wanted, cmp.Or(c.wall, defaultWall)
 	return c
 }
 

@@ -19,7 +19,7 @@ type draft struct {
 // newDraft returns a job with the defaults of its kind.
 func newDraft(r *recipe, s Settings) *draft {
 	j := &draft{zone: s.Timezone, Job: Job{
-		Name: r.name, Kind: r.kind, File: r.file, Line: r.root.Line,
+		Name: r.name, Kind: r.kind, File: r.file, Line: r.root.Line, Pack: r.pack,
 		Enabled:     true,
 		CatchUp:     Forever,
 		Shell:       defaultShell,

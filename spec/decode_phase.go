@@ -1,6 +1,10 @@
 package spec
 
-import "github.com/walle/walle/spec/internal/document"
+import (
+	"strings"
+
+	"github.com/walle/walle/spec/internal/document"
+)
 
 // phases returns a job's steps. Those that leave IfInterrupted to the job have it empty.
 func (d decoder) phases(root *node) []Phase {
@@ -53,6 +57,9 @@ func (d decoder) proof(n *node) Proof {
 	switch subject.Key {
 	case "file":
 		p.File = d.expand(subject, d.text(subject))
+		if d.packed() && strings.Contains(p.File, "..") {
+			d.fail(subject, ": "+document.Quote(p.File)+" could leave the workspace", "give a relative path, with no .. in it")
+		}
 		d.onlyWith(n, "http", "status")
 	case "http":
 		p.HTTP = d.url(subject, "http", "https")

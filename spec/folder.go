@@ -21,11 +21,12 @@ type folder struct {
 }
 
 func newFolder(settings Settings, all []*recipe) *folder {
-	f := &folder{settings: settings, budgets: claimants(ofKind(all, kindBudget)), providers: defineProviders(all)}
+	own := slices.DeleteFunc(slices.Clone(all), (*recipe).packed) // not even a broken pack may pass for a Provider or the Policy
+	f := &folder{settings: settings, budgets: claimants(yieldToOwn(ofKind(all, kindBudget))), providers: defineProviders(own)}
 	if docs, err := document.Parse(settings.Defaults); err == nil && len(docs) == 1 {
 		f.defaults = docs[0].Root
 	}
-	f.policy = f.definePolicy(all)
+	f.policy = f.definePolicy(own)
 	return f
 }
 
@@ -35,11 +36,13 @@ func (f *folder) job(r *recipe) *Job {
 	j, d := newDraft(r, f.settings), decoder{recipe: r}
 	inherited := decoder{recipe: &recipe{file: f.settings.File}, quiet: true}
 	for _, n := range f.defaults.Entries() {
-		inherited.apply(j, n)
+		if !r.packed() || n.Key != "dir" && n.Key != "workspace" {
+			inherited.apply(j, n)
+		}
 	}
 	j.Description = r.root.Get("description").Text()
 	if after := r.root.Get("after").Text(); name.Valid(after) {
-		j.After = after
+		j.After = r.qualify(after)
 	}
 	if r.unread {
 		return &j.Job
@@ -52,7 +55,9 @@ func (f *folder) job(r *recipe) *Job {
 	d.reconcileRetries(j)
 	d.houseFixes(j)
 	f.staff(d, j)
-	j.settle()
+	if j.settle(); r.packed() {
+		d.enclose(j)
+	}
 	if r.kind == kindAutomation {
 		f.limit(d, j)
 		if !r.root.Faulty {

@@ -10,6 +10,7 @@ type Job struct {
 	Description string `json:"description,omitempty"`
 	File        string `json:"file"`
 	Line        int    `json:"line"`
+	Pack        string `json:"pack,omitempty"` // the folder of the pack that it is in
 
 	// Problems is why the job is invalid. An invalid job must not run, and only
 	// the fields above, After and Notify mean anything.

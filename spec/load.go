@@ -4,6 +4,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -47,6 +48,19 @@ func LoadFiles(dir string, files []string, fallback *Settings) (*Set, error) {
 	return load(dir, sources, fallback), nil
 }
 
+// With loads the Set's folder again as if a file, which need not exist, held text
+// with Unix line ends. It shows what saving that text would do.
+func (s *Set) With(file, text string) *Set {
+	draft, sources := &source{Source: Source{Path: absolute(s.Dir, file)}, draft: &text}, walk(s.Dir)
+	if i := slices.IndexFunc(sources, func(other *source) bool { return other.Path == draft.Path }); i >= 0 {
+		sources[i] = draft
+	} else {
+		sources = append(sources, draft)
+	}
+	fallback := s.Settings
+	return load(s.Dir, sources, &fallback)
+}
+
 // openFolder returns the absolute path of a folder that can be listed.
 func openFolder(dir string) (string, error) {
 	abs, err := filepath.Abs(dir)
@@ -61,14 +75,17 @@ func openFolder(dir string) (string, error) {
 }
 
 func load(dir string, sources []*source, fallback *Settings) *Set {
-	inParallel(sources, func(s *source) { s.read(fallback) })
+	inParallel(sources, func(s *source) {
+		s.pack = cmp.Or(s.pack, packOf(dir, s.Path))
+		s.read(fallback)
+	})
 	sources = slices.DeleteFunc(sources, func(s *source) bool { return s.gone })
 
 	var all []*recipe
 	for _, s := range sources {
 		all = append(all, s.recipes...)
 	}
-	jobs, settings := ofKind(all, kindSkill, kindAutomation), ofKind(all, kindSettings)
+	jobs, settings := yieldToOwn(ofKind(all, kindSkill, kindAutomation)), ofKind(all, kindSettings)
 
 	set := &Set{Dir: dir, Settings: settingsInForce(settings, fallback)}
 	if len(settings) == 0 && slices.ContainsFunc(sources, func(s *source) bool { return s.doubted }) {
@@ -76,7 +93,9 @@ func load(dir string, sources []*source, fallback *Settings) *Set {
 	}
 	set.folder = newFolder(set.Settings, all)
 	set.Providers, set.Policy = validProviders(set.folder.providers), set.folder.policy
+	set.Settings.PolicyFile = set.Policy.File
 	inParallel(jobs, func(r *recipe) { r.job = set.folder.job(r) })
+	keepLinksInPacks(jobs)
 	set.Jobs = link(jobs)
 	for _, s := range sources {
 		set.Sources = append(set.Sources, s.Source)

@@ -29,6 +29,7 @@ const maxProblems = 20
 // A recipe is one document on its way to being a Job, a Budget, a Provider, a Policy or Settings.
 type recipe struct {
 	file       string
+	pack       string // the folder of the pack that it is in
 	root       *document.Node
 	kind, name string
 	problems   []Problem

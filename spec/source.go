@@ -17,17 +17,19 @@ type source struct {
 	gone    bool  // the file was deleted before it was read
 	doubted bool  // it held the Settings, and an invalid recipe may have swallowed them
 	recipes []*recipe
+	pack    string  // the folder of the pack that it is in
+	draft   *string // read in place of the file
 }
 
 func (s *source) read(fallback *Settings) {
-	heldSettings := fallback != nil && within(s.Path, fallback.File)
+	heldSettings := s.pack == "" && fallback != nil && within(s.Path, fallback.File)
 	if s.Dir {
 		if s.listErr != nil {
 			s.refuse(kindUnknown, heldSettings, "cannot read the folder: "+s.listErr.Error(), "check its owner and permissions")
 		}
 		return
 	}
-	docs, err := readDocuments(s.Path)
+	docs, err := s.documents()
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !isLink(s.Path):
 		s.gone = true
@@ -39,6 +41,9 @@ func (s *source) read(fallback *Settings) {
 	}
 	listed := make(map[string]bool)
 	for _, r := range s.recipes {
+		if s.pack != "" {
+			r.joinPack(s.pack)
+		}
 		s.Shared = s.Shared || !r.isJob() || r.obscure || r.mayHidePolicy()
 		if r.isJob() && !listed[r.name] {
 			listed[r.name] = true
@@ -47,8 +52,11 @@ func (s *source) read(fallback *Settings) {
 	}
 }
 
-func readDocuments(path string) ([]document.Document, error) {
-	text, err := textfile.Read(path)
+func (s *source) documents() ([]document.Document, error) {
+	if s.draft != nil {
+		return document.Parse(*s.draft)
+	}
+	text, err := textfile.Read(s.Path)
 	if err != nil {
 		return nil, err
 	}

@@ -11,13 +11,14 @@ import (
 
 // A walker finds the sources under a folder, entering each real folder once.
 type walker struct {
+	dir     string
 	sources []*source
 	entered map[string]bool // by real path
 	links   []string        // to folders, and not yet followed
 }
 
 func walk(dir string) []*source {
-	w := walker{entered: make(map[string]bool)}
+	w := walker{dir: dir, entered: make(map[string]bool)}
 	w.enter(dir)
 	// Links wait their turn, so that a folder is known by its own name if it can be.
 	for i := 0; i < len(w.links); i++ {
@@ -41,6 +42,7 @@ func (w *walker) enter(dir string) {
 		path := filepath.Join(dir, entry.Name())
 		switch {
 		case strings.HasPrefix(entry.Name(), "."), strings.HasPrefix(entry.Name(), "_"):
+		case entry.Type()&fs.ModeSymlink != 0 && packOf(w.dir, path+"/") != "": // it could lead anywhere
 		case entry.IsDir():
 			w.enter(path)
 		case entry.Type()&fs.ModeSymlink != 0 && isFolder(path):

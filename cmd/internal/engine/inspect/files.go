@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/walle/walle/cmd/internal/engine/bundle"
 	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
@@ -70,7 +71,11 @@ func Frozen(j *spec.Job) []authority.File {
 	slices.Sort(paths)
 	var files []authority.File
 	for _, path := range slices.Compact(paths) {
-		files = append(files, authority.File{Path: path, Digest: hashTree(path)})
+		if path == j.Pack {
+			files = append(files, authority.File{Path: path, Digest: hashPack(path)})
+		} else {
+			files = append(files, authority.File{Path: path, Digest: hashTree(path)})
+		}
 	}
 	return files
 }
@@ -88,6 +93,15 @@ func Watched(j *spec.Job) []string {
 		walk(pin, func(path string) { paths = append(paths, path) })
 	}
 	return paths
+}
+
+// hashPack returns the digest that a pack is pinned by, or "" if it holds what no pack may.
+func hashPack(dir string) string {
+	b, err := bundle.Read(dir)
+	if err != nil {
+		return ""
+	}
+	return b.Digest()
 }
 
 // hashTree hashes a file, or the names and contents of all that a folder holds.

@@ -41,6 +41,9 @@ func (l *Ledger) Accept(j *spec.Job, terms []authority.Term) (job.Record, error)
 	})
 }
 
+// Revoke forgets a job's acceptance, so that it does not hold for a later job of that name.
+func (l *Ledger) Revoke(name string) error { return l.Store.Delete(acceptedKey(name)) }
+
 func (l *Ledger) objection(j *spec.Job) string {
 	a, err := l.Acceptance(j.Name)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -56,7 +57,7 @@ func (l *Ledger) lendsWorkspace(r job.Record, n int, numbers []int, stays func(i
 			return false
 		}
 		later, err := l.Run(r, other)
-		return err == nil && later.Workspace == path
+		return err == nil && strings.HasPrefix(later.Workspace+"/", path+"/")
 	})
 }
 

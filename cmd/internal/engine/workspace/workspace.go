@@ -41,8 +41,22 @@ func Prepare(ctx context.Context, w spec.Workspace, jobDir, at string, git Git) 
 		if err := addWorktree(ctx, w, at, git); err != nil {
 			return Place{}, errors.Join(err, Remove(at))
 		}
+	} else if w.Path != "" {
+		return copyOf(w.Path, jobDir, at)
 	}
 	return Reopen(w, jobDir, at)
+}
+
+// copyOf fills a workspace with a copy of top, and returns the place in it that matches jobDir.
+func copyOf(top, jobDir, at string) (Place, error) {
+	inner, err := filepath.Rel(top, jobDir)
+	if err == nil {
+		err = os.CopyFS(at, os.DirFS(top))
+	}
+	if err != nil {
+		return Place{}, errors.Join(fmt.Errorf("cannot copy %s to the workspace: %w", top, err), Remove(at))
+	}
+	return folder(filepath.Join(at, inner)), nil
 }
 
 // Reopen returns the workspace that Prepare made, as an earlier run left it.

@@ -28,6 +28,7 @@ func Terms(j *spec.Job, files []File, mask func(string) string) []Term {
 	l.task(j)
 	l.agent(j.Agent)
 	l.section = "files"
+	l.add("pack", j.Pack)
 	for _, f := range files {
 		l.file(f)
 	}
