@@ -26,7 +26,9 @@ type route struct {
 	serve   handler
 }
 
-func routes() []route { return slices.Concat(frameRoutes(), jobRoutes(), memoryRoutes(), gateRoutes()) }
+func routes() []route {
+	return slices.Concat(frameRoutes(), jobRoutes(), memoryRoutes(), gateRoutes(), updateRoutes(), studioRoutes())
+}
 
 func frameRoutes() []route {
 	return []route{
@@ -52,6 +54,7 @@ func jobRoutes() []route {
 		{"GET /api/recovery", loggedIn, showsReadable(view.RecoveryOf)},
 		{"GET /api/budgets", loggedIn, shows(view.BudgetsOf)},
 		{"GET /api/permissions", loggedIn, shows(view.PermissionsOf)},
+		{"GET /metrics", loggedIn, onSite(metrics)},
 		{"GET /api/providers", loggedIn, showsReadable(view.ProvidersOf)},
 
 		{"GET /api/jobs/{name}", loggedIn, api(jobDetail)},

@@ -30,12 +30,17 @@ export function get(path) {
 
 /** post acts, and then has the page read again what it shows. @param {string} path @param {object} [body] @returns {Promise<any>} */
 export async function post(path, body = {}) {
-  const headers = { "Content-Type": "application/json", "X-Walle-Key": localStorage.getItem(keyName) ?? "" };
   try {
-    return await request(path, { method: "POST", headers, body: JSON.stringify(body) });
+    return await query(path, body);
   } finally {
     dispatchEvent(new Event("walle:changed"));
   }
+}
+
+/** query is post for a request that changes nothing. @param {string} path @param {unknown} body @returns {Promise<any>} */
+export function query(path, body) {
+  const headers = { "Content-Type": "application/json", "X-Walle-Key": localStorage.getItem(keyName) ?? "" };
+  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
 }
 
 /** @param {string} path @param {RequestInit} options */

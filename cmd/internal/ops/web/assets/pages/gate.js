@@ -4,6 +4,7 @@ import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, label } from "../lib/format.js";
 import { param, setParam } from "../shell/router.js";
+import { policyEditor } from "../studio/policy.js";
 import { button, segments } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
 import { listing } from "../ui/listing.js";
@@ -12,7 +13,7 @@ import { blocklist, invalidPolicy, rules } from "./policy.js";
 
 /** @import {Decision, LearnedRule, Policy, Signal, Warning} from "../lib/types.js" */
 /** @typedef {{rules: LearnedRule[], signals: Signal[]}} Learned */
-/** @typedef {[Policy, {entries: Decision[], more: boolean}, Learned, {warnings: Warning[]}]} Gate */
+/** @typedef {[Policy, {entries: Decision[], more: boolean}, Learned, {warnings: Warning[]}, void]} Gate */
 
 const warningsPath = "/api/approval-ai-refinement/warnings";
 const logged = 200;
@@ -21,7 +22,9 @@ const logged = 200;
  * @param {import("../shell/routes.js").Visit} visit
  * @returns {import("../shell/routes.js").Page<Gate>}
  */
-export function gatePage({ redraw }) {
+export function gatePage(visit) {
+  const { redraw } = visit;
+  const editor = policyEditor(visit);
   const decisions = listing({
     title: "Decisions",
     columns: [
@@ -36,7 +39,7 @@ export function gatePage({ redraw }) {
 
   /** @param {Gate} gate */
   function tab([policy, log, learned]) {
-    if (param("tab") === "policy") return [rules(policy), blocklist(policy)];
+    if (param("tab") === "policy") return editor.view(policy, () => [rules(policy), blocklist(policy)]);
     if (param("tab") === "learned") return learning(learned);
     if (!log.entries.length) return h("div.card", null, empty("shield", "No decisions yet", "Each tool call that an agent makes is judged, and listed here."));
     return [decisions(log.entries), log.more && h("p.faint.small", null, `These are the latest ${logged}. `, h("code", null, "walle gate log"), " has the rest.")];
@@ -45,7 +48,7 @@ export function gatePage({ redraw }) {
   const tabs = [{ value: "", text: "Log" }, { value: "policy", text: "Rules and blocklist" }, { value: "learned", text: "Learned" }];
   return {
     title: "Gate",
-    load: () => Promise.all([get("/api/gate"), get(`/api/gate/log?limit=${logged}`), get("/api/gate/learned"), get(warningsPath)]),
+    load: () => Promise.all([get("/api/gate"), get(`/api/gate/log?limit=${logged}`), get("/api/gate/learned"), get(warningsPath), editor.load()]),
     view: (gate) => [
       heading({ title: "Gate", about: "Agents keep working, and dangerous calls wait for you. The gate catches mistakes; confinement is the boundary." }),
       invalidPolicy(gate[0]),

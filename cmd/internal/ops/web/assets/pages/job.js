@@ -38,7 +38,7 @@ export function jobPage({ name, refresh }) {
     title: name,
     load: () => Promise.all([get(`/api/jobs/${name}?limit=${Math.max(limit, charted)}`), get(`/api/timeline?job=${name}`)]),
     view: ([detail, timeline]) => [
-      heading({ title: name, crumbs: [["Overview", "/"]], badge: stateChip(detail.job.state), about: detail.job.description, actions: jobButtons(detail) }),
+      heading({ title: name, crumbs: [["Overview", "/"]], badge: stateChip(detail.job.state), about: detail.job.description, actions: [jobButtons(detail), h("a.button", { href: `/studio/${name}` }, "Edit")] }),
       explanation(detail.job),
       headlines(detail.job),
       timeline.lanes.some((lane) => lane.past.length + lane.coming.length > 0) && h("div.alone", null, timelineCard(timeline, timeline.lanes)),

@@ -8,6 +8,8 @@ import { overviewPage } from "../pages/overview.js";
 import { permissionsPage } from "../pages/permissions.js";
 import { recoveryPage } from "../pages/recovery.js";
 import { runPage } from "../pages/run.js";
+import { editorPage } from "../studio/editor.js";
+import { studioPage } from "../studio/home.js";
 
 /**
  * A Visit is what a page is given when a person comes to it.
@@ -43,6 +45,8 @@ export const routes = [
   { path: "/jobs/*", page: jobPage, section: "/" },
   { path: "/runs/*", page: runPage, section: "/" },
   { path: "/recovery", page: recoveryPage, link: ["Recovery", "inbox"] },
+  { path: "/studio", page: studioPage, link: ["Studio", "edit"] },
+  { path: "/studio/*", page: editorPage, section: "/studio" },
   { path: "/memory", page: memoryPage, link: ["Memory", "layers"] },
   { path: "/budgets", page: budgetsPage, link: ["Budgets", "gauge"] },
   { path: "/permissions", page: permissionsPage, link: ["Permissions", "key"] },
