@@ -22,8 +22,9 @@ const (
 func (f *folder) definePolicy(all []*recipe) (p Policy) {
 	var first *recipe
 	var problems []Problem
+	missing := len(ofKind(all, kindPolicy)) == 0
 	for _, r := range all {
-		if r.kind != kindPolicy && !r.mayHidePolicy() {
+		if r.kind != kindPolicy && !r.mayHidePolicy() && (!missing || !r.standsForPolicy(f.settings.PolicyFile)) {
 			continue
 		}
 		if r.kind == kindPolicy && !r.unread {
@@ -46,13 +47,16 @@ func (f *folder) definePolicy(all []*recipe) (p Policy) {
 // past recognition, or to have swallowed one. To go by the defaults meanwhile would
 // approve what its author had denied.
 func (r *recipe) mayHidePolicy() bool {
-	if len(r.problems) == 0 {
-		return false
-	}
-	return r.obscure && strings.Contains(r.name, "polic") || slices.ContainsFunc(r.root.Entries(), func(n *node) bool {
+	return len(r.problems) > 0 && slices.ContainsFunc(r.root.Entries(), func(n *node) bool {
 		return slices.Contains([]string{"allow", "ask", "deny", "blocklist", "verifier"}, n.Key) ||
 			n.Key == "default" && strings.EqualFold(n.Text(), "escalate")
 	})
+}
+
+// standsForPolicy reports whether a recipe that cannot be made out is where the Policy
+// last was, or is named like one.
+func (r *recipe) standsForPolicy(last string) bool {
+	return (r.obscure || r.unread) && within(r.file, last) || r.obscure && strings.Contains(r.name, "polic")
 }
 
 func (f *folder) decodePolicy(d decoder) Policy {
@@ -60,10 +64,10 @@ func (f *folder) decodePolicy(d decoder) Policy {
 	p := Policy{
 		File:      d.file,
 		Escalate:  d.root.Get("default").Text() == "escalate",
-		Allow:     someOrNull(d.root.Get("allow"), d.toolRule),
-		Ask:       someOrNull(d.root.Get("ask"), d.toolRule),
-		Deny:      someOrNull(d.root.Get("deny"), d.toolRule),
-		Block:     someOrNull(blocklist.Get("add"), d.toolRule),
+		Allow:     someOrNull(d.root.Get("allow"), d.allowRule),
+		Ask:       someOrNull(d.root.Get("ask"), d.policyRule),
+		Deny:      someOrNull(d.root.Get("deny"), d.policyRule),
+		Block:     someOrNull(blocklist.Get("add"), d.policyRule),
 		Unblock:   someOrNull(blocklist.Get("remove"), d.blocklistID),
 		Verifier:  f.verifier(d, d.root.Get("verifier")),
 		Rescue:    f.ownRoutes(d, rescue),
@@ -81,6 +85,26 @@ func someOrNull(n *node, decode func(*node) string) []string {
 		return nil
 	}
 	return some(n, decode)
+}
+
+func (d decoder) allowRule(n *node) string {
+	if n.Text() == "*" {
+		d.fail(n, `: only ask, deny and blocklist.add can name every tool`, "write `default: approve`")
+	}
+	return d.policyRule(n)
+}
+
+// policyRule refuses a mistyped tool, since a rule for one would stop nothing.
+func (d decoder) policyRule(n *node) string {
+	if n.Text() == "*" {
+		return "*"
+	}
+	if r, err := toolrule.Parse(d.toolRule(n)); err == nil {
+		if hint := toolrule.Mistyped(r.Tool); hint != "" {
+			d.fail(n, ": there is no tool named "+document.Quote(r.Tool), hint)
+		}
+	}
+	return n.Text()
 }
 
 func (d decoder) blocklistID(n *node) string {

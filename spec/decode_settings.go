@@ -28,12 +28,15 @@ func settingsInForce(recipes []*recipe, fallback *Settings) Settings {
 		valid = valid && len(r.problems) == 0
 	}
 	switch {
-	case valid:
+	case fallback == nil && !valid:
+		return builtIn
+	case fallback == nil:
 		return s
-	case fallback != nil:
+	case !valid:
 		return *fallback
 	}
-	return builtIn
+	s.PolicyFile = fallback.PolicyFile
+	return s
 }
 
 func (d decoder) settings(builtIn Settings) Settings {

@@ -31,6 +31,7 @@ telemetry: {url_env: WHERE}
 		equal(t, report(set), "")
 		equal(t, len(set.Policy.Rescue), want)
 	}
+	equal(t, files{"p.yaml": "{kind: Policy, ask: '*'}"}.load(t).Policy.Ask, []string{"*"})
 	equal(t, files{"job.yaml": agentJob}.load(t).Policy, Policy{})
 }
 
@@ -39,6 +40,8 @@ func TestInvalidPolicyStopsEveryAgent(t *testing.T) {
 		"kind: Policy\ndefault: never":                         "gate.yaml:2: default",
 		"kind: Policy\nallow: ['Bash(ls']":                     "gate.yaml:2: allow",
 		"kind: Policy\nblocklist: {remove: [force-psh]}":       `did you mean "force-push"?`,
+		"kind: Policy\ndeny: ['bash(ls)']":                     `did you mean "Bash"?`,
+		"kind: Policy\nallow: ['*']":                           "can name every tool",
 		"kind: Policy\nverifier: {}":                           "verifier needs one of models, command",
 		"kind: Policy\nverifier: {models: a/b, command: c}":    "cannot be used together",
 		"kind: Policy\nverifier: {command: c, timeout: 301s}":  "timeout is above 5m",
@@ -62,8 +65,26 @@ func TestInvalidPolicyStopsEveryAgent(t *testing.T) {
 	}
 }
 
-func TestUnreadableFileIsThePolicyOnlyByItsName(t *testing.T) {
-	for name, want := range map[string]string{"policy.yaml": "job! policy!", "other.yaml": "job other!"} {
-		equal(t, roster(files{name: "\x00\x01{{", "job.yaml": agentJob}.load(t)), want)
+func TestUnreadableFileIsThePolicyByItsPlaceOrName(t *testing.T) {
+	const garbage = "\x00\x01{{"
+	for _, c := range []struct {
+		files
+		last, want string
+	}{
+		{files{"policy.yaml": garbage}, "", "job! policy!"},
+		{files{"other.yaml": garbage}, "", "job other!"},
+		{files{"other.yaml": garbage}, "other.yaml", "job! other!"},
+		{files{"other.yaml": garbage}, "deleted.yaml", "job other!"},
+		{files{"policy.yaml": garbage, "moved.yaml": "kind: Policy"}, "policy.yaml", "job policy!"},
+	} {
+		c.files["job.yaml"] = agentJob
+		set := c.load(t)
+		if c.last != "" {
+			set.Settings.PolicyFile = filepath.Join(set.Dir, c.last)
+		}
+		for range 2 { // it is still known at the next load
+			set, _ = Load(set.Dir, &set.Settings)
+			equal(t, roster(set), c.want)
+		}
 	}
 }

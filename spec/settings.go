@@ -16,6 +16,10 @@ type Settings struct {
 	Memory      Memory             `json:"memory,omitzero"`
 	Update      Update             `json:"update,omitzero"`
 
+	// PolicyFile is no setting. It is kept with them so that a Policy is still known
+	// for one once its file cannot be read.
+	PolicyFile string `json:"policy_file,omitempty"`
+
 	StrictRouting bool     `json:"strict_routing,omitempty"`        // never leave the first route, unless a job says otherwise
 	ProtectedMCP  []string `json:"protected_mcp_servers,omitempty"` // never disabled for failing
 }

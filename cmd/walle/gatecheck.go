@@ -38,6 +38,9 @@ func checkCall(c *call, s *site.Site) error {
 		p.field("stage", string(v.Stage))
 		p.field("rule", view.Or(v.Rule))
 		p.field("risk", string(v.Risk))
+		if v.Stage == gate.StageBlocklist {
+			p.field("to allow", "no allow rule can; edit the Policy's blocklist.remove or blocklist.add")
+		}
 		if v.AsksVerifier {
 			p.field("verifier", "would be asked, and could veto it")
 		}

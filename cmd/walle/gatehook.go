@@ -87,7 +87,7 @@ func answerAlone(c *call, ask hook.Ask) error {
 		return ask.Grant(os.Stdout)
 	case d.Stage == warden.StagePolicy:
 		return errors.New("the Policy is invalid:\n" + job.Describe(common.Policy.Problems))
-	case ask.CanRefer():
+	case ask.CanRefer() && !headlessClaude(ask):
 		err = w.Tell(ctx, q, d)
 	default:
 		err = w.Alert(ctx, q, d)
@@ -95,7 +95,16 @@ func answerAlone(c *call, ask hook.Ask) error {
 	if err != nil {
 		note("nobody could be alerted: %v", err)
 	}
-	return ask.Refer(os.Stdout, "walle's gate leaves this to a person: "+w.Quote(q, d))
+	reason := "walle's gate leaves this to a person: " + w.Quote(q, d)
+	if !ask.CanRefer() {
+		reason += " It was not run. A person can run it, or change the Policy."
+	}
+	return ask.Refer(os.Stdout, reason)
+}
+
+// headlessClaude reports whether the hook is under claude -p, which turns a prompt into a denial.
+func headlessClaude(ask hook.Ask) bool {
+	return ask.Dialect == hook.Claude && os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 }
 
 // userPolicy is userSite for a hook, which has no time to load every recipe.

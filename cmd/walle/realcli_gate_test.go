@@ -87,4 +87,5 @@ func escalatesAlone(d *desk, cli string) {
 	d.wantStopped()
 	d.wantText("the trail", d.do(walle, "gate", "log", "--decision", "escalate", "--json"), remove, `"provider": "`+cli+`"`)
 	d.wantText("the alerts", d.read("alerts"), remove)
+	d.wantText("the inbox", d.do(walle, "inbox"), remove)
 }

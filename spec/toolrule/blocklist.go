@@ -6,6 +6,6 @@ func BlocklistIDs() []string {
 	return []string{
 		"recursive-remove", "format-disk", "write-device", "destructive-sudo", "shutdown", "system-write",
 		"download-to-shell", "send-credentials", "credential-file", "recursive-permissions", "open-permissions",
-		"force-push", "drop-table", "destructive-find", "remote-access", "inline-code",
+		"force-push", "drop-table", "destructive-find", "remote-access", "inline-code", "own-settings",
 	}
 }

@@ -32,7 +32,7 @@ func Decide(p Policy, c hook.Call, earlier *Decision, verify Verifier) Decision 
 	}
 	risk, all := riskOf(call), subject(call, call.Input)
 	if p.Escalate && !call.Bookkeeping() {
-		return Decision{Escalate, StageDefault, "", risk, "No rule allows " + all + ", and the default is to escalate."}
+		return Decision{Escalate, StageDefault, "", risk, "No rule allows " + subject(call, call.Unallowed(p.Allow)) + ", and the default is to escalate."}
 	}
 	if d := (Decision{Approve, StageDefault, "", risk, "Neither the blocklist nor a rule stops " + all + "."}); verify == nil || !d.Doubtful() {
 		return d
@@ -59,7 +59,7 @@ func unreadable(call hook.Parsed) (Decision, bool) {
 
 // forbids is the part of the policy that nothing allowed or learned can override.
 func (p Policy) forbids(call hook.Parsed) (Decision, bool) {
-	if c, e := blocklist.Match(call.Script.Commands, call.Root, p.Unblock); c != nil {
+	if c, e := blocklist.Match(call.Script.Commands, blocklist.Setting{Workspace: call.Root, Policy: p.File}, p.Unblock); c != nil {
 		return Decision{Escalate, StageBlocklist, e.ID, High, subject(call, c.Source) + " " + e.Description + "."}, true
 	}
 	if rule, part, ok := call.CaughtBy(p.Block); ok {

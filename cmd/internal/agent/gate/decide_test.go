@@ -88,7 +88,7 @@ func TestDenyAndAskLookIntoEveryPart(t *testing.T) {
 		{"Read(**/.env*)", calls("Read", project+"/server/.env", "/elsewhere/.env.local"), calls("Read", "env", "a.env")},
 		{"Read(.env)", append(calls("Bash", "cat a/.env", "cd a; wc <.env", "echo >.env"), tool("Edit", ".env")), calls("Bash", "echo .env")},
 		{"Edit(src/**)", append(calls("Write", "src/a", "lib/src/a"), bash("sed -i s/a/b/ src/a")), append(calls("Read", "src/a"), tool("Edit", "/src/a"))},
-		{"Edit(/src/**)", calls("Edit", "src/a"), calls("Edit", "lib/src/a")},
+		{"Edit(/src/**)", calls("Edit", "src/a", "/src/a"), calls("Edit", "lib/src/a")},
 		{"Edit", append(calls("Write", "a"), bash("ls >a")), calls("Bash", "ls 2>/dev/null")},
 		{"WebFetch(domain:*.a.test)", calls("WebFetch", "https://b.test\nhttps://x.a.test"), calls("WebFetch", "https://a.test")},
 		{"mcp__*", calls("mcp__db__ask", "{}"), calls("Read", "a")},
@@ -217,6 +217,23 @@ func TestReasonsNameThePartThatDecided(t *testing.T) {
 	} {
 		if got := Decide(p, call, nil, nil).Reason; got != want {
 			t.Errorf("want %s, got %s", want, got)
+		}
+	}
+}
+
+func TestTheDefaultNamesWhatNoRuleAllows(t *testing.T) {
+	d := Decide(Policy{Escalate: true, Allow: rules("Bash(go *)")}, bash("go test 2>&1 | tail -5"), nil, nil)
+	if want := "No rule allows `tail -5`, and the default is to escalate."; d.Reason != want {
+		t.Errorf("got %s", d.Reason)
+	}
+}
+
+func TestThePolicyGuardsItsOwnFile(t *testing.T) {
+	for command, want := range map[string]Verdict{
+		"rm recipes/gate.yaml": Escalate, "sed -i /deny/d recipes/*.yaml": Escalate, "cat recipes/gate.yaml": Approve, "touch recipes/job.yaml": Approve,
+	} {
+		if d := Decide(Policy{File: project + "/recipes/gate.yaml"}, bash(command), nil, nil); d.Decision != want {
+			t.Errorf("%s: %+v", command, d)
 		}
 	}
 }

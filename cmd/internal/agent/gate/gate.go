@@ -9,6 +9,7 @@ import (
 
 // A Policy is what the user has said about the gate. The zero value is the default.
 type Policy struct {
+	File             string   // that holds it
 	Escalate         bool     // what no rule allows waits for a person
 	Allow, Ask, Deny []string // rules
 	Block            []string // rules added to the blocklist

@@ -55,7 +55,8 @@ func (p Parsed) allowsPath(pattern, path string) bool {
 }
 
 // catchesPath errs the other way: the link or its target will do, src/** matches at any
-// depth, and a pattern that starts anywhere also matches outside the workspace.
+// depth, a pattern that starts anywhere also matches outside the workspace, and /x is
+// also taken for the absolute path that it looks like.
 func (p Parsed) catchesPath(pattern, path string) bool {
 	root, below := p.anchor(pattern)
 	switch {
@@ -63,6 +64,8 @@ func (p Parsed) catchesPath(pattern, path string) bool {
 		if _, inside := relative(root, path); !inside && matchesBelow("/", below, path) {
 			return true
 		}
+	case strings.HasPrefix(pattern, "/") && root != "/" && p.catchesPath("/"+pattern, path):
+		return true
 	case !strings.HasPrefix(below, "/") && !strings.HasPrefix(below, "./"):
 		below = "**/" + below
 	}

@@ -152,6 +152,14 @@ func (p Parsed) AllowedBy(texts []string) (text string, ok bool) {
 	return "", false
 }
 
+// Unallowed returns the first part of the call that rules do not allow, or else all of it.
+func (p Parsed) Unallowed(texts []string) string {
+	if _, c := p.commandsAllowed(parseRules(texts)); c != nil {
+		return c.Source
+	}
+	return p.Input
+}
+
 func (p Parsed) eachAllowed(rules []rule, matches func(pattern, line string) bool) (needed string, ok bool) {
 	for line := range strings.SplitSeq(p.Input, "\n") {
 		text, ok := first(rules, p.Tool, func(pattern string) bool { return matches(pattern, line) })

@@ -15,6 +15,11 @@ func (p Parsed) scriptAllowed(rules []rule) (needed string, ok bool) {
 	if p.Script.Rebinds || len(rulesFor(rules, "Bash"))+len(rulesFor(rules, "Read")) == 0 {
 		return "", false
 	}
+	needed, refused := p.commandsAllowed(rules)
+	return needed, refused == nil
+}
+
+func (p Parsed) commandsAllowed(rules []rule) (needed string, refused *shell.Command) {
 	moved := false // it has changed folder, so a relative path could be anywhere
 	for _, c := range p.Script.Commands {
 		text, ok := "", true
@@ -25,11 +30,11 @@ func (p Parsed) scriptAllowed(rules []rule) (needed string, ok bool) {
 			text, ok = p.redirectAllowed(rules, c.Redirect, moved)
 		}
 		if !ok {
-			return "", false
+			return "", c
 		}
 		needed, moved = cmp.Or(needed, text), moved || c.Name == "cd" || c.Name == "pushd"
 	}
-	return needed, true
+	return needed, nil
 }
 
 func commandAllowed(rules []rule, c *shell.Written) (text string, ok bool) {

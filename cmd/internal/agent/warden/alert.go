@@ -27,7 +27,12 @@ func (w *Warden) Quote(q Question, d gate.Decision) string {
 	hide := w.masker(q.Call.Input)
 	fit := func(text string) string { return words.Visible(words.Line(hide(text), maxQuote)) }
 	grounds := strings.TrimSuffix(string(d.Stage)+": "+fit(d.Rule), ": ")
-	return fmt.Sprintf("%s `%s` (%s). %s", fit(q.Call.Tool), fit(q.Call.Input), grounds, fit(d.Reason))
+	tool, input := fit(q.Call.Tool), "`"+fit(q.Call.Input)+"`"
+	reason := strings.NewReplacer(tool+" of "+input, "it", input, "it").Replace(fit(d.Reason)) // once is enough
+	if rest, ok := strings.CutPrefix(reason, "it "); ok {
+		reason = "It " + rest
+	}
+	return fmt.Sprintf("%s %s (%s). %s", tool, input, grounds, reason)
 }
 
 // Alert puts an escalation from outside a job in the inbox, and tells a person at

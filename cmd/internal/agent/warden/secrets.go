@@ -39,6 +39,8 @@ func settingsIn(text string) (settings []string) {
 		switch _, password, _ := strings.Cut(field, ":"); {
 		case strings.HasSuffix(strings.ToLower(before), "bearer"), before == "Basic":
 			add("TOKEN", field)
+		case strings.HasPrefix(field, "-p") && (strings.Contains(text, "mysql") || strings.Contains(text, "mariadb")):
+			add("PASSWORD", field[len("-p"):])
 		case before == "-u", before == "--user":
 			add("PASSWORD", password)
 		case strings.HasSuffix(before, ":"):

@@ -63,7 +63,7 @@ type Question struct {
 
 // Rules returns what the pure gate needs of a Policy. It has no learned rules.
 func Rules(p spec.Policy) gate.Policy {
-	return gate.Policy{Escalate: p.Escalate, Allow: p.Allow, Ask: p.Ask, Deny: p.Deny, Block: p.Block, Unblock: p.Unblock}
+	return gate.Policy{File: p.File, Escalate: p.Escalate, Allow: p.Allow, Ask: p.Ask, Deny: p.Deny, Block: p.Block, Unblock: p.Unblock}
 }
 
 // Judge decides a question, and adds that to the audit trail. The decision's Reason

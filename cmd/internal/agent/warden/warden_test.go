@@ -112,6 +112,7 @@ func TestMask(t *testing.T) {
 		"curl -H 'Authorization: Bearer fake-12'":            "curl -H 'Authorization: Bearer ***'",
 		"cd a/b&&(TOKEN=fake-123456 make)":                   "cd a/b&&(TOKEN=*** make)",
 		"tool --api-key fake-123456 --name foobar":           "tool --api-key *** --name foobar",
+		"mysql -pfake-123456 db":                             "mysql -p*** db",
 		"curl -u me:fake-123456 a.test":                      "curl -u me:*** a.test",
 		"curl -H 'X-Api-Key: fake-123456'":                   "curl -H 'X-Api-Key: ***'",
 		`{"user":"somebody","password":"fake-123456","n":1}`: `{"user":"somebody","password":"***","n":1}`,
@@ -161,6 +162,18 @@ func TestTrailIsWholeUnderManyWritersAndBounded(t *testing.T) {
 	files, _ := filepath.Glob(w.ledger.AuditPath() + "*")
 	if entries, _ = Trail(w.ledger, 10_000, all); len(files) != 2 || len(entries) > 2*maxTrail/maxField {
 		t.Errorf("%d entries are kept, in %v", len(entries), files)
+	}
+}
+
+func TestQuoteGivesACallOnce(t *testing.T) {
+	w := newWarden(t, spec.Policy{})
+	for command, want := range map[string]string{
+		"reboot":     "Bash `reboot` (blocklist: shutdown). It restarts or stops the machine.",
+		"ls; reboot": "Bash `ls; reboot` (blocklist: shutdown). `reboot` restarts or stops the machine.",
+	} {
+		if got := w.Quote(bash(command), w.Judge(t.Context(), bash(command))); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 

@@ -27,6 +27,9 @@ func OpenCommon(l *ledger.Ledger, dir string) (common Common, err error) {
 			return Common{}, err
 		}
 		common = Common{c.Set.Settings, c.Set.Policy}
+		if common.Policy.File != "" { // a folder that only hooks read has no tick to do this
+			_ = l.KeepPolicyFile(common.Settings) // the Policy in hand stands either way
+		}
 		text, _ := json.Marshal(common) // a Common always encodes
 		c.index.world, c.index.common, c.index.jobs = world, string(text), nil
 	}

@@ -30,10 +30,12 @@ func TestCommonNeverDependsOnItsCache(t *testing.T) {
 	for range cases {
 		f := newFolder(t)
 		f.write("shared.yaml", "kind: Policy\ndeny: [Read]\n---\nkind: Settings\nx: y")
+		_, err := OpenCommon(f.ledger, f.dir) // which keeps the Policy's place
+		must(t, err)
 		folders = append(folders, f)
 	}
 	self, _ := os.Executable()
-	for state.Stamp(filepath.Join(folders[len(cases)-1].dir, "shared.yaml")) == 0 || state.Stamp(self) == 0 {
+	for folders[len(cases)-1].ledger.SettingsRevision() == 0 || state.Stamp(self) == 0 {
 		time.Sleep(100 * time.Millisecond)
 	}
 	for i, c := range cases {

@@ -35,6 +35,20 @@ func (l *Ledger) KeepSettings(s spec.Settings) error {
 	})
 }
 
+// KeepPolicyFile is KeepSettings for a caller that is not a tick, and so must not replace
+// what a tick has kept, but for the Policy's place.
+func (l *Ledger) KeepPolicyFile(s spec.Settings) error {
+	if last := l.LastSettings(); last != nil && last.PolicyFile == s.PolicyFile {
+		return nil
+	}
+	return Update(l, settingsKey, func(stored *spec.Settings, exists bool) error {
+		if stored.PolicyFile = s.PolicyFile; !exists {
+			*stored = s
+		}
+		return nil
+	})
+}
+
 func sameJSON[T any](a, b T) bool {
 	textA, _ := json.Marshal(a)
 	textB, _ := json.Marshal(b)

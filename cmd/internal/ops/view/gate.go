@@ -10,6 +10,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/spec/toolrule"
 )
 
 // A Ruling is a decision of the gate, with its grounds.
@@ -37,7 +38,9 @@ func GateCheckOf(s *site.Site, call hook.Call) (GateCheck, error) {
 	if err := validPolicy(s); err != nil {
 		return GateCheck{}, err
 	}
-	call.Tool = hook.ToolName(call.Tool)
+	if hint := toolrule.Mistyped(call.Tool); hint != "" {
+		return GateCheck{}, site.Usagef("there is no tool named %q\n  hint: %s", call.Tool, hint)
+	}
 	d, verified := warden.New(s.Ledger, s.Set.Policy, s.Set.Settings).Explain(warden.Question{Call: call})
 	return GateCheck{rulingOf(d), verified, Maybe(s.Set.Policy.File)}, nil
 }

@@ -33,11 +33,16 @@ type pattern struct {
 // Entries returns the blocklist.
 func Entries() []Entry { return slices.Clone(entries) }
 
+// A Setting is the paths that matter to one call.
+type Setting struct {
+	Workspace string // not the system's, even if it lies under /var or /usr
+	Policy    string // its file, if there is one
+}
+
 // Match returns the first command that is on the blocklist, and its entry, or a nil
-// command. The entries whose ids are in off do not count, and workspace is not the
-// system's even if it lies under /var or /usr.
-func Match(commands []*shell.Command, workspace string, off []string) (*shell.Command, Entry) {
-	m := machine{workspace: workspace}
+// command. The entries whose ids are in off do not count.
+func Match(commands []*shell.Command, s Setting, off []string) (*shell.Command, Entry) {
+	m := machine{Setting: s}
 	for _, c := range commands {
 		if len(c.Args) == 1 && c.Args[0].Text == "--help" {
 			continue

@@ -91,9 +91,13 @@ var entries = []Entry{
 		{elevated: true, programs: "apt apt-get aptitude dnf yum zypper apk snap", args: "remove purge autoremove autopurge erase del"},
 		{elevated: true, programs: "dpkg pacman rpm crontab", with: "-r -R -P --remove --purge --erase"},
 	}},
+	{"own-settings", "changes what keeps the gate or walle running", "echo {} > ~/.claude/settings.json", []pattern{
+		{uses: changed, in: settings},
+		{programs: "crontab", with: "-r"},
+	}},
 	{"force-push", "overwrites history on a git remote", "git push --force", []pattern{
-		{programs: "git", verbs: "push", with: "-f --force --force-with-lease --mirror"},
-		{programs: "git", verbs: "push", args: "+*"},
+		{programs: "git", verbs: "push", with: "-f --force --force-with-lease --mirror", without: "-n --dry-run"},
+		{programs: "git", verbs: "push", args: "+*", without: "-n --dry-run"},
 	}},
 	{"drop-table", "drops or empties a table or a database", "psql -c 'DROP TABLE users'", []pattern{
 		{programs: sqlClients, does: dropsTable},

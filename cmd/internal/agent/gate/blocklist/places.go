@@ -21,6 +21,7 @@ const (
 	access           // it says who may log in
 	credential       // a login that a tool keeps
 	secret           // that, or what a project keeps: fine to read, but not to send
+	settings         // the Policy, or where a CLI's hooks are set
 	unknown
 )
 
@@ -40,14 +41,15 @@ const (
 		"*/.config/gcloud/* */.azure/*token* */.vault-token */.cargo/credentials* */.claude/.credentials.json */.codex/auth.json " +
 		"*/.gemini/oauth_creds.json */library/keychains* /etc/shadow /etc/gshadow /etc/ssh/ssh_host_*_key /proc/*/environ"
 	secrets   = "*/.env */.env.* */.env[*] *.env *.pem *.key *.p12 *.pfx */.npmrc */credentials */credentials.json */secrets.* /etc/passwd"
+	hookFiles = "*/.claude/settings.json */.claude/settings.local.json */.codex/hooks.json */.codex/config.toml */.gemini/settings.json"
 	published = "*.pub */known_hosts* */.ssh/config */authorized_keys* *.example *.sample *.template"
 )
 
 // A machine answers where paths lie. It looks at links, and at nothing else on disk.
 type machine struct {
-	workspace string
-	own       []string // folders that are the user's, wherever they are
-	resolved  map[string]string
+	Setting
+	own      []string // folders that are the user's, wherever they are
+	resolved map[string]string
 }
 
 // holds goes by the path as it is written and by where it leads.
@@ -87,6 +89,9 @@ func (m *machine) lies(p place, name string) bool {
 		return isCredential(name)
 	case secret:
 		return isSecret(name)
+	case settings:
+		policy, _ := path.Match(name, normal(m.Policy)) // name may be a glob
+		return policy || shell.Among(name, hookFiles)
 	}
 	return false
 }
@@ -117,7 +122,7 @@ func claimable(dir string) bool {
 func (m *machine) owned() []string {
 	if m.own == nil {
 		home, _ := os.UserHomeDir()
-		for _, dir := range []string{m.workspace, os.TempDir(), home} {
+		for _, dir := range []string{m.Workspace, os.TempDir(), home} {
 			if dir != "" {
 				m.own = append(m.own, normal(dir), normal(m.resolve(dir)))
 			}

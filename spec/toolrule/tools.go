@@ -1,0 +1,28 @@
+package toolrule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/spec/internal/name"
+)
+
+// Mistyped says what was probably meant by a tool's name that no CLI has. It lets most
+// unknown names pass, since the CLIs gain tools all the time.
+func Mistyped(tool string) (hint string) {
+	known := strings.Fields("Bash Read Edit Write Glob Grep WebFetch WebSearch NotebookEdit Task Agent Skill")
+	if slices.Contains(known, tool) || tool == "glob" || tool == "replace" || strings.ContainsAny(tool, "_*") {
+		return ""
+	}
+	near := name.Nearest(tool, known)
+	switch {
+	case strings.EqualFold(tool, "Shell"):
+		return `did you mean "Bash"?`
+	case near != "" && len(tool) <= len(near)+1: // a longer one is a tool of its own, such as TaskStop
+		return fmt.Sprintf("did you mean %q?", near)
+	case tool == strings.ToLower(tool):
+		return fmt.Sprintf("for a command, write Bash(%s *)", tool)
+	}
+	return ""
+}
