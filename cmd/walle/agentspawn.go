@@ -115,7 +115,7 @@ func spawn(c *call) error {
 		note("max_cost_usd cannot be enforced where the cost is unknown (%s): give the Provider `prices`", strings.Join(routes, ", "))
 	}
 	if s.Clock.Now().Sub(s.LastTick().At) > view.TickPatience {
-		note("no tick is installed, so nothing takes over if walle or this machine dies; cron should have:\n  %s", view.CronLine(s))
+		note("no tick is installed, so nothing takes over if walle or this machine dies; run `walle install`")
 	}
 	return startRun(c, s, action.Request{Name: t.Name, Reason: run.Manual})
 }

@@ -105,15 +105,21 @@ func (c *call) confirm(question string) error {
 	if c.Bool("yes") {
 		return nil
 	}
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return exit{exitRefused, errors.New("nothing was changed: there is no terminal to ask on\n  hint: add --yes")}
-	}
-	fmt.Fprint(os.Stderr, question, " [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer, err := answerTo(question+" [y/N]", "add --yes")
+	if answer = strings.ToLower(answer); err == nil && answer != "y" && answer != "yes" {
 		return exit{exitRefused, errors.New("nothing was changed")}
 	}
-	return nil
+	return err
+}
+
+// answerTo returns what a person at a terminal answers. Anywhere else it refuses, with a hint.
+func answerTo(question, hint string) (string, error) {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return "", exit{exitRefused, errors.New("nothing was changed: there is no terminal to ask on\n  hint: " + hint)}
+	}
+	fmt.Fprint(os.Stderr, question, " ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	return strings.TrimSpace(answer), nil
 }
 
 // interruptible returns a context that the first INT or TERM ends. A second kills walle.

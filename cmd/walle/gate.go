@@ -16,31 +16,35 @@ func gateCommand() command {
 
 // userSite is siteOrNone for a command that runs inside an agent's project.
 func (c *call) userSite() (*site.Site, error) {
-	recipes, state, now, err := c.userFolders()
+	u, err := c.userFolders()
 	switch {
 	case err != nil:
 		return nil, err
-	case c.String("recipes") != "": // a folder that was named must be there
-		return site.Open(recipes, state, now)
+	case u.chosen:
+		return site.Open(u.recipes, u.state, u.clock)
 	}
-	return site.OpenOrEmpty(recipes, state, now)
+	return site.OpenOrEmpty(u.recipes, u.state, u.clock)
+}
+
+type userFolders struct {
+	recipes, state string
+	clock          clock.Clock
+	chosen         bool // the recipe folder was named or installed, so it must be there
 }
 
 // userFolders never falls back on ./recipes, where a project could plant a Policy of its own.
-func (c *call) userFolders() (recipes, state string, now clock.Clock, err error) {
-	if recipes = c.String("recipes"); recipes == "" {
-		home, err := site.Home()
-		if err != nil {
-			return "", "", 0, err
+func (c *call) userFolders() (u userFolders, err error) {
+	if u.recipes, u.chosen = c.String("recipes"), true; u.recipes == "" {
+		if u.recipes, u.chosen, err = site.UserFolder(); err != nil {
+			return u, err
 		}
-		recipes = filepath.Join(home, "recipes")
 	}
-	if recipes, err = filepath.Abs(recipes); err != nil {
-		return "", "", 0, err
+	if u.recipes, err = filepath.Abs(u.recipes); err != nil {
+		return u, err
 	}
-	if now, err = c.clock(); err != nil {
-		return "", "", 0, err
+	if u.clock, err = c.clock(); err != nil {
+		return u, err
 	}
-	state, err = site.StateFolder(c.String("state"), recipes)
-	return recipes, state, now, err
+	u.state, err = site.StateFolder(c.String("state"), u.recipes)
+	return u, err
 }

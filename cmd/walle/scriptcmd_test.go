@@ -37,6 +37,7 @@ var scriptCommands = map[string]scriptCommand{
 	"keeper":     cmdKeeper,
 	"alive":      cmdAlive,
 	"invariants": cmdInvariants,
+	"schedulers": cmdSchedulers,
 }
 
 // patience bounds a wait for something that is sure to happen.

@@ -48,9 +48,9 @@ func writeTicks(p *page, s *site.Site, v view.Status) {
 		return
 	}
 	if left := s.LeftBehind(); left != nil {
-		p.line("The state of %s, which is gone, has these jobs' history: see `walle doctor` before you tick.", left.Recipes)
+		p.line("The state of %s, which is gone, has these jobs' history: `walle install` offers to take it over.", left.Recipes)
 	}
-	p.line("Cron should have this line:\n  %s\n", view.CronLine(s))
+	p.line("`walle install` schedules the tick. By hand, the line for cron is:\n  %s\n", view.CronLine(s))
 }
 
 func writeJobTable(p *page, v view.Status) {

@@ -6,11 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
 )
+
+// variables spare a script from parsing JSON. They are cut to what a variable can hold.
+func (m Message) variables() []string {
+	entries := []string{"WALLE_TITLE=" + words.Line(m.Title, 200), "WALLE_TEXT=" + words.Cut(m.Text, 30_000)}
+	for i, entry := range entries {
+		entries[i] = strings.ReplaceAll(entry, "\x00", "")
+	}
+	return entries
+}
 
 func openCommand(c spec.Channel, env Env, dir string) sender {
 	return func(ctx context.Context, m Message) error {
@@ -23,7 +35,7 @@ func openCommand(c spec.Channel, env Env, dir string) sender {
 		result, err := proc.Run(ctx, proc.Command{
 			Argv:   c.Command.Args("/bin/sh"),
 			Dir:    dir,
-			Env:    append(os.Environ(), env.fileEntries()...),
+			Env:    slices.Concat(os.Environ(), env.fileEntries(), m.variables()),
 			Stdin:  string(input) + "\n",
 			Stdout: capture.Stdout(),
 			Stderr: capture.Stderr(),

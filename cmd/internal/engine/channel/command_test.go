@@ -3,6 +3,7 @@ package channel
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +21,14 @@ func TestCommandGetsJSONAndTheFile(t *testing.T) {
 	equal(t, Send(t.Context(), script(`{ cat; echo $A $B; } > got`), envWith(t, spec.Settings{}, "B=file"), dir, sample()), nil)
 	got, _ := os.ReadFile(filepath.Join(dir, "got"))
 	equal(t, string(got), sampleJSON+"\nprocess file\n")
+}
+
+func TestCommandGetsAsMuchTextAsAVariableHolds(t *testing.T) {
+	dir, m := t.TempDir(), sample()
+	m.Text = "\x00" + strings.Repeat("😀", 40_000)
+	equal(t, Send(t.Context(), script(`printf '%s\n%s' "$WALLE_TITLE" "$WALLE_TEXT" > got`), Env{}, dir, m), nil)
+	got, _ := os.ReadFile(filepath.Join(dir, "got"))
+	equal(t, string(got), "backup is failing\n"+strings.Repeat("😀", 29_998)+"…")
 }
 
 func TestCommandFailure(t *testing.T) {

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,7 +25,7 @@ const (
 )
 
 func (e *exam) ticks() Check {
-	fix := "add to your crontab: " + view.CronLine(e.Site)
+	fix := "run `walle install`, or add to your crontab: " + view.CronLine(e.Site)
 	switch age := e.now.Sub(e.tick.At); {
 	case e.tick.At.IsZero():
 		return found(NeedsYou, fix, "no tick has run, so nothing is scheduled")
@@ -40,7 +39,7 @@ func (e *exam) sameVersion() Check {
 	if e.tick.At.IsZero() || e.tick.Walle == e.version {
 		return ok("walle " + e.version)
 	}
-	return found(Warning, "point the crontab at this walle: "+view.CronLine(e.Site), "ticks run walle %s, but this is %s", e.tick.Walle, e.version)
+	return found(Warning, "run `walle install` with this walle, or point your crontab at it", "ticks run walle %s, but this is %s", e.tick.Walle, e.version)
 }
 
 func (e *exam) samePath() Check {
@@ -49,7 +48,7 @@ func (e *exam) samePath() Check {
 	if e.tick.At.IsZero() || len(lacking) == 0 {
 		return ok("no tick has lacked any of this PATH")
 	}
-	return found(Warning, "if a job needs a program from there, set PATH in the crontab or in its `env`", "ticks have a different PATH, without %s", some(lacking))
+	return found(Warning, "if a job needs a program from there, run `walle install` again, or set PATH in its `env`", "ticks have a different PATH, without %s", some(lacking))
 }
 
 func (e *exam) channels() Check {
@@ -90,8 +89,7 @@ func (e *exam) movedState() Check {
 		return found(Warning, "give each recipe folder its own --state", "this state was last ticked for the recipes in %s", was)
 	}
 	if left := e.LeftBehind(); left != nil {
-		fix := fmt.Sprintf("if those recipes moved here, stop ticks and put it in the place of this state: rm -rf %[2]s && mv %[1]s %[2]s; otherwise delete it",
-			view.Quote(left.Store.Dir()), view.Quote(e.Store.Dir()))
+		fix := "if those recipes moved here, run `walle install --old-state take`; otherwise delete it"
 		return found(Warning, fix, "%s holds the state of %s, which is gone", left.Store.Dir(), left.Recipes)
 	}
 	return ok("no state has been left behind")

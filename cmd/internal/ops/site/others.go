@@ -35,7 +35,7 @@ func others() (all []Other) {
 func (s *Site) LeftBehind() *Other {
 	for _, other := range others() {
 		names, _ := other.Names()
-		if other.Gone && slices.ContainsFunc(names, func(name string) bool { return s.Set.Job(name) != nil }) {
+		if other.Gone && other.Store.Dir() != s.Store.Dir() && slices.ContainsFunc(names, func(name string) bool { return s.Set.Job(name) != nil }) {
 			return &other
 		}
 	}
@@ -44,6 +44,11 @@ func (s *Site) LeftBehind() *Other {
 
 // NoRecipes adds the next step to the error of a recipe folder that cannot be read.
 func NoRecipes(err error) error {
+	if dir, installed, _ := UserFolder(); installed {
+		if _, missing := os.Stat(dir); missing != nil {
+			return Usagef("%w\n  hint: the tick is installed for %s; if that has moved, run `walle install --recipes DIR`", err, dir)
+		}
+	}
 	for _, other := range others() {
 		if !other.Gone {
 			return Usagef("%w\n  hint: ticks have used %s; name it with --recipes, or export WALLE_RECIPES", err, other.Recipes)

@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -36,43 +33,6 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // Missingf returns a UsageError about something that does not exist.
 func Missingf(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...), true} }
-
-// Home returns walle's own folder.
-func Home() (string, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", Usagef("HOME is not set\n  hint: set it, or pass --recipes and --state")
-	}
-	return filepath.Join(home, ".walle"), nil
-}
-
-// RecipeFolder returns the folder that was asked for, else ./recipes if it
-// exists, else the one in Home.
-func RecipeFolder(asked string) (string, error) {
-	if asked != "" {
-		return filepath.Abs(asked)
-	}
-	if info, err := os.Stat("recipes"); err == nil && info.IsDir() {
-		return filepath.Abs("recipes")
-	}
-	home, err := Home()
-	return filepath.Join(home, "recipes"), err
-}
-
-// StateFolder returns the folder that was asked for, else the recipe folder's own
-// in Home, so that two repos never share records and git cannot touch them.
-func StateFolder(asked, recipes string) (string, error) {
-	if asked != "" {
-		return filepath.Abs(asked)
-	}
-	recipes = workspace.Resolve(recipes) // so that a folder keeps its state while it is missing
-	name := filepath.Base(recipes)
-	if name == "recipes" {
-		name = filepath.Base(filepath.Dir(recipes))
-	}
-	home, err := Home()
-	return filepath.Join(home, "state", strings.Trim(name, "./")+"-"+job.Digest(recipes)[:8]), err
-}
 
 // Open loads every recipe. The folders must be absolute.
 func Open(recipes, state string, c clock.Clock) (*Site, error) {

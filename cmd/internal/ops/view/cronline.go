@@ -1,28 +1,20 @@
 package view
 
 import (
-	"os"
-	"strings"
+	"cmp"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/setup/install"
 )
 
 // CronLine returns the crontab line that ticks a site with this walle.
 func CronLine(s *site.Site) string {
-	self, err := os.Executable()
-	if err != nil || strings.Contains(self, "go-build") { // `go run` leaves no binary behind
-		self = "/path/to/walle"
-	}
-	args := []string{self, "tick", "--quiet", "--recipes", s.Set.Dir}
-	if usual, _ := site.StateFolder("", s.Set.Dir); usual != s.Store.Dir() {
-		args = append(args, "--state", s.Store.Dir())
-	}
-	for i, arg := range args {
-		args[i] = strings.ReplaceAll(Quote(arg), "%", `\%`)
-	}
-	return "* * * * * " + strings.Join(args, " ")
+	tick := s.Tick()
+	self, _ := install.Executable() // `go run` leaves none
+	tick.Walle = cmp.Or(self, "/path/to/walle")
+	return tick.CronLine()
 }
 
 // Quote returns a word as it must be typed into a shell.

@@ -1,0 +1,56 @@
+package crontab
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/proc"
+)
+
+// Available reports whether this machine has the crontab command.
+func Available() bool {
+	_, err := exec.LookPath("crontab")
+	return err == nil
+}
+
+// Own returns the user's crontab. It is empty only if cron says that there is none.
+func Own(ctx context.Context) (Table, error) {
+	text, err := command(ctx, "", "-l")
+	if err == nil {
+		return Split(text), nil
+	}
+	said := err.Error()
+	busybox := strings.Contains(said, "can't open") && strings.Contains(said, "No such file")
+	if text == "" && (strings.Contains(said, "no crontab for") || busybox) {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("cannot read your crontab: %w\n  hint: see that `crontab -l` works", err)
+}
+
+// Save makes t the user's crontab.
+func (t Table) Save(ctx context.Context) error {
+	arg := "-"
+	if len(t) == 0 {
+		arg = "-r"
+	}
+	if _, err := command(ctx, t.String(), arg); err != nil {
+		return fmt.Errorf("cannot write your crontab: %w", err)
+	}
+	return nil
+}
+
+func command(ctx context.Context, stdin, arg string) (string, error) {
+	var out, said strings.Builder
+	result, err := proc.Run(ctx, proc.Command{
+		Argv: []string{"crontab", arg}, Env: append(os.Environ(), "LC_ALL=C", "CRONTAB_NOHEADER=Y"),
+		Stdin: stdin, Stdout: &out, Stderr: &said, Timeout: time.Minute,
+	})
+	if err == nil && !result.OK() {
+		err = fmt.Errorf("%s (%s)", strings.TrimSpace(said.String()), result)
+	}
+	return out.String(), err
+}

@@ -1,0 +1,148 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/setup/crontab"
+	"github.com/walle/walle/spec"
+)
+
+// A Result is what an install did.
+type Result struct {
+	Plan
+	Replaced []string `json:"replaced"` // the jobs whose crontab lines were commented out
+	Backups  []string `json:"backups"`
+	Warnings []string `json:"warnings"`
+}
+
+type installer struct {
+	Result
+	ledger *ledger.Ledger
+	set    *spec.Set
+	was    Record
+}
+
+// Install carries out a plan, in the place of any earlier one. With replace, it
+// comments out the lines of the user's crontab that have become jobs of set.
+func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, replace bool) (Result, error) {
+	was, err := Installed(p.home)
+	if err != nil {
+		return Result{}, err
+	}
+	in := &installer{Result{p, []string{}, []string{}, []string{}}, l, set, was}
+	if replace {
+		avoidTurnOfMinute(ctx, l.Clock)
+	}
+	// Only a scheduler that has no use for the crontab can do without reading it.
+	old, err := crontab.Own(ctx)
+	if err != nil && (p.With == Cron || was.With == Cron || replace) {
+		return Result{}, err
+	}
+	table := old.WithoutTick()
+	if p.CronLine != nil {
+		table = old.WithTick(*p.CronLine)
+	}
+	if err := in.handOver(table, replace); err != nil {
+		return Result{}, err
+	}
+	// The new scheduler comes first, so that a failure leaves every job with the old.
+	now := Record{With: p.With, Recipes: p.tick.Recipes, State: p.tick.State}
+	if err := in.start(ctx, &now); err != nil {
+		return Result{}, err
+	}
+	if in.Backups, err = saveCrontab(ctx, p.home, old, table, in.Backups); err != nil {
+		return Result{}, errors.Join(err, now.stop(ctx, was))
+	}
+	if err := was.stop(ctx, now); err != nil {
+		in.warn("the tick under %s may still be scheduled: %v", was.With, err)
+	}
+	for _, line := range table.OtherTicks() {
+		in.warn("line %d of your crontab runs a tick too; remove it if it is for the same recipes", line)
+	}
+	return in.Result, now.save(p.home)
+}
+
+func (in *installer) warn(format string, args ...any) {
+	in.Warnings = append(in.Warnings, fmt.Sprintf(format, args...))
+}
+
+// handOver retires in table the lines that jobs take over. Cron has run this
+// minute's slot, so those jobs start with the next.
+func (in *installer) handOver(table crontab.Table, replace bool) error {
+	twins, strangers := table.Twins(in.set)
+	var twice []string
+	for _, twin := range twins {
+		switch idle := in.whyIdle(twin.Job); {
+		case idle != "" && replace:
+			in.warn("%s is %s, so line %d of your crontab is left to cron", twin.Job.Name, idle, twin.Line)
+		case idle != "":
+		case !replace:
+			twice = append(twice, twin.Job.Name)
+		default:
+			if _, err := in.ledger.Step(ledger.About(twin.Job), cede); err != nil {
+				return err
+			}
+			table.Retire(twin.Line)
+			in.Replaced = append(in.Replaced, twin.Job.Name)
+		}
+	}
+	if len(twice) > 0 {
+		in.warn("these now run twice, under cron and under walle, until you add --replace-imported: %s", strings.Join(twice, ", "))
+	}
+	if replace && len(strangers) > 0 {
+		in.warn("the lines of these jobs are not in your crontab; if cron has them elsewhere, remove them there: %s", strings.Join(strangers, ", "))
+	}
+	return nil
+}
+
+func cede(r *job.Record, now time.Time) error {
+	r.Slots.Cede(now)
+	return nil
+}
+
+// whyIdle returns the state that keeps walle from running a job at all, or "".
+func (in *installer) whyIdle(j *spec.Job) job.State {
+	r, _, _ := in.ledger.Peek(ledger.About(j)) // a state that cannot be read stops the hand-over next
+	if slices.Contains([]job.State{job.Invalid, job.Disabled, job.Deprecated, job.Unaccepted, job.Held}, r.State) {
+		return r.State
+	}
+	return ""
+}
+
+// start writes the plan's files and has its scheduler take them up.
+func (in *installer) start(ctx context.Context, now *Record) (err error) {
+	for _, f := range in.Files {
+		if old, err := os.ReadFile(f.Path); err == nil && string(old) != f.Text {
+			if in.Backups, err = backUp(in.home, f.Path, string(old), in.Backups); err != nil {
+				return err
+			}
+		}
+		if err := f.write(); err != nil {
+			return err
+		}
+		now.Files = append(now.Files, f.Path)
+	}
+	switch in.With {
+	case Launchd:
+		err = loadAgent(ctx, in.Files[0].Path)
+	case Systemd:
+		if err = startTimer(ctx); err == nil {
+			turnedOn, err := linger(ctx)
+			if now.Lingered = turnedOn || in.was.Lingered; err != nil {
+				in.warn("%v", err)
+			}
+		}
+	}
+	if err != nil {
+		return errors.Join(err, now.removeFiles(in.was))
+	}
+	return nil
+}
