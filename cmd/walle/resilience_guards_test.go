@@ -33,7 +33,7 @@ func sabotages() [][]sabotage {
 		{"clock_jump", "after the clock went back", "cmd/internal/model/job/observe.go", "rewind", "return"},
 		{"provider_outage", "while its circuit was open", "cmd/internal/agent/route/circuit.go", "failed", "return"},
 		{"worker_death", "the models of worker-once", "cmd/internal/agent/worker/phase.go", "mustNotRepeat", "return false"},
-		{"update_disk_full_rollback", "a binary that does not start is in walle's place", "cmd/internal/setup/update/swap.go", "undo", "return s.end(RolledBack, cause)"},
+		{"update_disk_full_rollback", "a binary that does not start is in walle's place", "cmd/internal/setup/update/swap.go", "undo", "return errors.Join(cause, s.end(RolledBack, cause))"},
 		// Events leave the record before they are derived, which only a crash shows.
 		{"crash_sweep", "alert for \"sync\" never arrived", "cmd/internal/engine/ledger/events.go", "derive",
 			"if owner != event.Self { l.Edit(owner, func(r *job.Record, _ time.Time) error { r.Drop(events); return nil }) }"},

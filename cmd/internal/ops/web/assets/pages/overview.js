@@ -10,12 +10,13 @@ import { look } from "../ui/states.js";
 import { timelineCard } from "../ui/timeline.js";
 import { connectedMode, ticksNotice } from "./connected.js";
 import { groups, jobList } from "./joblist.js";
+import { updateNotice } from "./update.js";
 
 /** @import {Group, Job, Overview, Timeline} from "../lib/types.js" */
 
 /**
  * @param {import("../shell/routes.js").Visit} visit
- * @returns {import("../shell/routes.js").Page<Overview & {timeline: Timeline}>}
+ * @returns {import("../shell/routes.js").Page<Overview & {timeline: Timeline, update: import("./update.js").Update}>}
  */
 export function overviewPage({ redraw }) {
   /** @type {Map<Group, number>} */
@@ -51,7 +52,7 @@ export function overviewPage({ redraw }) {
 
   return {
     title: "Overview",
-    load: async (overview) => ({ ...overview, timeline: await get("/api/timeline") }),
+    load: async (overview) => ({ ...overview, timeline: await get("/api/timeline"), update: await get("/api/update") }),
     view: (data) => [
       heading(headline(data)),
       data.jobs.length > 0 && ticksNotice(data.connected),
@@ -59,6 +60,7 @@ export function overviewPage({ redraw }) {
       connectedMode(data.connected),
       data.jobs.length ? jobs(data)
         : h("div.card", null, empty("file", "No recipes yet", ["Put one in ", h("code", null, data.recipes), ", or start from the examples. It shows here at once."], command("walle init"))),
+      updateNotice(data.update),
     ],
   };
 }
