@@ -10,12 +10,12 @@ import (
 // Get reads a record. The error wraps fs.ErrNotExist if there is none, and is a
 // *CorruptError or a *NewerError if its bytes cannot be read as a T.
 func Get[T any](s *Store, key string) (T, error) {
-	data, err := s.files.Read(key)
+	data, err := s.read(key)
 	if err != nil {
 		var zero T
 		return zero, err
 	}
-	return decode[T](s.files.Path(key), data)
+	return decode[T](s.shelf(key).Path(key), data)
 }
 
 // Update changes a record under its lock, and returns once that is durable. A T
@@ -30,14 +30,14 @@ func Get[T any](s *Store, key string) (T, error) {
 // If the disk fails at the last step, Update returns an error although the new
 // record is in place, so a change that is retried must recognise its own work.
 func Update[T any](s *Store, key string, change func(v *T, exists bool) error) error {
-	return unlessUnchanged(s.files.Update(key, edit(s, key, change)))
+	return unlessUnchanged(s.shelf(key).Update(key, edit(s, key, change)))
 }
 
 func edit[T any](s *Store, key string, change func(v *T, exists bool) error) files.Edit {
 	return func(old []byte, exists bool) (next []byte, err error) {
 		var v T
 		if exists {
-			if v, err = decode[T](s.files.Path(key), old); err != nil {
+			if v, err = decode[T](s.shelf(key).Path(key), old); err != nil {
 				return nil, err
 			}
 		}
@@ -63,7 +63,7 @@ func Draft[T any](s *Store, key string, v T) error {
 	if err != nil {
 		return err
 	}
-	old, err := s.files.Read(key)
+	old, err := s.shelf(key).Read(key)
 	if err == nil {
 		_, err = keepIfCorrupt[T](s, key, old)
 	} else if errors.Is(err, fs.ErrNotExist) {
@@ -72,18 +72,27 @@ func Draft[T any](s *Store, key string, v T) error {
 	if err != nil {
 		return err
 	}
-	return s.files.Draft(key, data)
+	return s.shelf(key).Draft(key, data)
 }
 
 // Sync makes drafts durable, with their folders. If one is missing, the error
 // wraps fs.ErrNotExist and the others are synced all the same.
-func (s *Store) Sync(keys ...string) error { return s.files.Sync(keys...) }
+func (s *Store) Sync(keys ...string) error {
+	if len(keys) == 0 || !s.shared(keys[0]) {
+		return s.files.Sync(keys...)
+	}
+	missing, err := s.Missing(keys...)
+	if len(missing) > 0 {
+		err = &fs.PathError{Op: "sync", Path: s.cluster.Path(missing[0]), Err: fs.ErrNotExist}
+	}
+	return err
+}
 
 // Delete durably removes a record, if there is one, unless a newer walle wrote it.
 func (s *Store) Delete(key string) error {
-	return s.files.Update(key, func(old []byte, _ bool) ([]byte, error) {
+	return s.shelf(key).Update(key, func(old []byte, _ bool) ([]byte, error) {
 		if _, found, _ := cutVersion(old); found > version {
-			return nil, &NewerError{s.files.Path(key), found}
+			return nil, &NewerError{s.shelf(key).Path(key), found}
 		}
 		return nil, nil
 	})
@@ -93,8 +102,8 @@ func (s *Store) Delete(key string) error {
 // in its place, or deletes it if that is nil. It returns the copy's path, or ""
 // if the record is by now readable or gone, in which case it changes nothing.
 func SetAside[T any](s *Store, key string, replacement *T) (copyPath string, err error) {
-	err = s.files.Update(key, func(old []byte, exists bool) (next []byte, err error) {
-		if exists {
+	err = s.shelf(key).Update(key, func(old []byte, exists bool) (next []byte, err error) {
+		if copyPath = ""; exists {
 			copyPath, err = keepIfCorrupt[T](s, key, old)
 		}
 		switch {
@@ -113,9 +122,9 @@ func SetAside[T any](s *Store, key string, replacement *T) (copyPath string, err
 // keepIfCorrupt returns no error if a record may now be replaced, along with the
 // path of its copy if it needed one.
 func keepIfCorrupt[T any](s *Store, key string, data []byte) (string, error) {
-	_, err := decode[T](s.files.Path(key), data)
+	_, err := decode[T](s.shelf(key).Path(key), data)
 	if _, corrupt := errors.AsType[*CorruptError](err); corrupt {
-		return s.files.Quarantine(key, data)
+		return s.files.Quarantine(key, data, !s.shared(key))
 	}
 	return "", err
 }

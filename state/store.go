@@ -9,16 +9,25 @@
 package state
 
 import (
+	"os"
+	"path/filepath"
+
+	"github.com/walle/walle/state/internal/etcd"
 	"github.com/walle/walle/state/internal/files"
 	"github.com/walle/walle/state/internal/vfs"
 )
 
 // A Store is safe for use by many goroutines and many processes at once.
-type Store struct{ files *files.Dir }
+type Store struct {
+	files   *files.Dir
+	cluster *etcd.Cluster // nil without etcd
+	shares  func(name string) bool
+	preload *preload
+}
 
 // Open returns the store in dir. Folders are made by the first write that needs
 // them: neither Open nor any read creates anything.
-func Open(dir string) *Store { return &Store{files.Open(dir, vfs.For(dir))} }
+func Open(dir string) *Store { return &Store{files: files.Open(dir, vfs.For(dir))} }
 
 // Dir returns the store's folder.
 func (s *Store) Dir() string { return s.files.Root() }
@@ -38,7 +47,7 @@ type Entry struct {
 // List returns what is directly in a folder, sorted by name. The top folder is
 // "", and a missing folder is empty.
 func (s *Store) List(folder string) ([]Entry, error) {
-	found, err := s.files.List(folder)
+	found, err := s.list(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -51,9 +60,32 @@ func (s *Store) List(folder string) ([]Entry, error) {
 
 // Revision returns a revision that moves when any record directly in the folder
 // is written, added or deleted. Its cost does not depend on their number.
+// In etcd only a top folder has one.
 func (s *Store) Revision(folder string) (Revision, error) {
-	stamp, err := s.files.FolderStamp(folder)
+	stamp, err := s.shelf(folder).FolderStamp(folder)
 	return Revision(stamp), err
+}
+
+// Missing returns those of the keys that have no record, without reading the others.
+// They must all be in one folder, at any depth.
+func (s *Store) Missing(keys ...string) ([]string, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	return s.shelf(keys[0]).Missing(keys)
+}
+
+// RemoveFolder deletes a folder with all that it holds, records or not. It takes no
+// lock and does not wait for the disk, so it is for what nothing writes any more.
+func (s *Store) RemoveFolder(folder string) error {
+	err := files.CheckKey(folder)
+	if err == nil && s.shared(folder) {
+		err = s.cluster.RemoveFolder(folder)
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(s.Dir(), folder))
 }
 
 // Stamp returns the revision of any file or folder, in a store or not. It follows

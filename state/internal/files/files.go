@@ -52,24 +52,25 @@ func (d *Dir) Path(key string) string { return filepath.Join(d.root, key+recordE
 
 // Read returns a record's bytes.
 func (d *Dir) Read(key string) ([]byte, error) {
-	if err := checkKey(key); err != nil {
+	if err := CheckKey(key); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(d.Path(key))
 }
 
-// checkName refuses a path that could leave the store or name a temp file.
-func checkName(name string) error {
+// CheckName refuses a path that could leave the store or name a temp file.
+func CheckName(name string) error {
 	if !fs.ValidPath(name) || name[0] == '.' || strings.Contains(name, "/.") || strings.ContainsRune(name, 0) {
 		return fmt.Errorf("%q is not a valid name in the store; use a relative path with no part that is empty or starts with a dot", name)
 	}
 	return nil
 }
 
-func checkKey(key string) error {
+// CheckKey also refuses the folders that the store keeps for itself.
+func CheckKey(key string) error {
 	switch top, _, _ := strings.Cut(key, "/"); top {
 	case locksFolder, leasesFolder, quarantineFolder:
 		return fmt.Errorf("%q is not a valid name in the store, which keeps %s/ for itself; use another folder", key, top)
 	}
-	return checkName(key)
+	return CheckName(key)
 }

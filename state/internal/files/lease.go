@@ -34,7 +34,7 @@ func (d *Dir) leasePath(name, ext string) string {
 
 // Hold takes a lease, or fails with ErrHeld.
 func (d *Dir) Hold(name string) (*Lease, error) {
-	if err := checkName(name); err != nil {
+	if err := CheckName(name); err != nil {
 		return nil, err
 	}
 	l := &Lease{dir: d, name: name, lock: newLock(d.leasePath(name, ".lock"), os.O_CREATE)}
@@ -63,7 +63,7 @@ func (l *Lease) try() (bool, error) {
 
 // Held probes a lease with a shared lock, which only a holder can refuse.
 func (d *Dir) Held(name string) (bool, error) {
-	if err := checkName(name); err != nil {
+	if err := CheckName(name); err != nil {
 		return false, err
 	}
 	probe := newLock(d.leasePath(name, ".lock"), 0)
@@ -126,3 +126,6 @@ func (l *Lease) Release() error {
 	}
 	return l.lock.Unlock()
 }
+
+// Lost is never closed, since the kernel takes no flock away.
+func (l *Lease) Lost() <-chan struct{} { return nil }

@@ -47,7 +47,7 @@ func (d *Dir) List(folder string) ([]Entry, error) {
 	}
 	entries, fd, now := make([]Entry, 0, len(names)), int(dir.Fd()), time.Now()
 	for _, name := range names {
-		if entry, ok := statEntry(fd, name, now); ok && (folder != "" || checkKey(entry.Name) == nil) {
+		if entry, ok := statEntry(fd, name, now); ok && (folder != "" || CheckKey(entry.Name) == nil) {
 			entries = append(entries, entry)
 		}
 	}
@@ -84,7 +84,7 @@ func (d *Dir) folderPath(folder string) (string, error) {
 	if folder == "" {
 		return d.root, nil
 	}
-	return filepath.Join(d.root, folder), checkKey(folder)
+	return filepath.Join(d.root, folder), CheckKey(folder)
 }
 
 // Stamp returns a number that moves when the file or folder at path changes, or
@@ -113,4 +113,14 @@ func stamp(st *unix.Stat_t, now time.Time) uint64 {
 		hash ^= hash >> 32
 	}
 	return max(hash, missingStamp+1)
+}
+
+// Missing returns those of the keys that have no record.
+func (d *Dir) Missing(keys []string) (missing []string, err error) {
+	for _, key := range keys {
+		if unix.Access(d.Path(key), unix.F_OK) != nil {
+			missing = append(missing, key)
+		}
+	}
+	return missing, nil
 }

@@ -22,7 +22,7 @@ func (d *Dir) Update(key string, edit Edit) error {
 }
 
 func (d *Dir) update(key string, edit Edit, replace func(key string, data []byte) error) error {
-	if err := checkKey(key); err != nil {
+	if err := CheckKey(key); err != nil {
 		return err
 	}
 	lock, err := d.lockRecord(key)
@@ -78,7 +78,7 @@ func (d *Dir) commit(key string) error {
 
 // Draft replaces a record atomically, with no lock and no fsync.
 func (d *Dir) Draft(key string, data []byte) error {
-	if err := checkKey(key); err != nil {
+	if err := CheckKey(key); err != nil {
 		return err
 	}
 	target := d.Path(key)
@@ -94,7 +94,7 @@ func (d *Dir) Sync(keys ...string) error {
 	var folders []string
 	var errs []error
 	for _, key := range keys {
-		err := checkKey(key)
+		err := CheckKey(key)
 		if err == nil {
 			err = d.syncFile(d.Path(key))
 		}
