@@ -14,6 +14,8 @@ type draft struct {
 	zone  string
 	proof []Proof
 	agent Agent
+
+	labels map[string][]string
 }
 
 // newDraft returns a job with the defaults of its kind.
@@ -34,6 +36,9 @@ func newDraft(r *recipe, s Settings) *draft {
 		IfInterrupted: Skip,
 	}}
 	j.agent = Agent{Strict: s.StrictRouting, StallAfter: 10 * time.Minute}
+	if s.Fleet != nil {
+		j.labels = s.Fleet.Labels
+	}
 	if r.kind == kindAutomation {
 		budget := decodeBudget(nil).Budget
 		j.Budget, j.Timeout, j.IfInterrupted, j.RequireAcceptance = &budget, defaultWall, Ask, true
@@ -84,6 +89,8 @@ func (d decoder) apply(j *draft, n *node) {
 		j.RetryOnFailure = number(n, 0)
 	case "stale_after":
 		j.StaleAfter = d.duration(n)
+	case "hosts":
+		d.hosts(j, n)
 	case "lock":
 		j.Lock = n.Text()
 	case "keep_children":

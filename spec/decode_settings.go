@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/walle/walle/spec/internal/host"
@@ -34,6 +35,8 @@ func settingsInForce(recipes []*recipe, fallback *Settings) Settings {
 		return s
 	case !valid:
 		return *fallback
+	case slices.ContainsFunc(recipes, func(r *recipe) bool { return r.root.Get("fleet") != nil }):
+		builtIn.Fleet = &Fleet{} // or this host would run by itself what the others are running
 	}
 	s.PolicyFile = fallback.PolicyFile
 	return s
@@ -49,6 +52,7 @@ func (d decoder) settings(builtIn Settings) Settings {
 		Heartbeat:   d.address(d.root.Get("heartbeat"), "http", "https"),
 		Memory:      d.memory(d.root.Get("memory")),
 		Update:      d.update(d.root.Get("update")),
+		Fleet:       d.fleet(d.root.Get("fleet")),
 
 		StrictRouting: d.root.Get("routing").Text() == "strict",
 		ProtectedMCP:  some(d.root.Get("protected_mcp_servers"), d.text),

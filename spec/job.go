@@ -11,6 +11,7 @@ type Job struct {
 	File        string `json:"file"`
 	Line        int    `json:"line"`
 	Pack        string `json:"pack,omitempty"` // the folder of the pack that it is in
+	Origin      Origin `json:"origin,omitzero"`
 
 	// Problems is why the job is invalid. An invalid job must not run, and only
 	// the fields above, After and Notify mean anything.
@@ -26,6 +27,9 @@ type Job struct {
 	Trigger  *Trigger      `json:"trigger,omitempty"`
 	Jitter   time.Duration `json:"jitter,omitempty"`
 	CatchUp  time.Duration `json:"catch_up"` // how old a missed slot may be: 0 for skip, Forever for once
+
+	Hosts    []string `json:"hosts,omitempty"`     // the names of those that may run it; nil for any
+	EachHost bool     `json:"each_host,omitempty"` // it runs on every one of them, and not on just one
 
 	Phases      []Phase           `json:"phases"` // at least one; a plain `run` is a single phase
 	Shell       string            `json:"shell"`

@@ -94,7 +94,11 @@ func load(dir string, sources []*source, fallback *Settings) *Set {
 	set.folder = newFolder(set.Settings, all)
 	set.Providers, set.Policy = validProviders(set.folder.providers), set.folder.policy
 	set.Settings.PolicyFile = set.Policy.File
-	inParallel(jobs, func(r *recipe) { r.job = set.folder.job(r) })
+	home, _ := os.UserHomeDir() // a recipe that needs it says so
+	inParallel(jobs, func(r *recipe) {
+		r.job = set.folder.job(r)
+		r.job.Origin = Origin{dir, filepath.Clean(home)}
+	})
 	keepLinksInPacks(jobs)
 	set.Jobs = link(jobs)
 	for _, s := range sources {

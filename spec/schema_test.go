@@ -32,7 +32,7 @@ func (s shape) defaults() map[string]any {
 	for key, below := range s.Properties {
 		if below.Default != nil {
 			doc[key] = below.Default
-		} else if nested := below.defaults(); len(nested) > 0 && !slices.Contains([]string{"trigger", "crystalium", "workspace", "defaults", "fix", "verifier"}, key) {
+		} else if nested := below.defaults(); len(nested) > 0 && !slices.Contains([]string{"trigger", "crystalium", "workspace", "defaults", "fix", "fleet", "verifier"}, key) {
 			doc[key] = nested
 		}
 	}

@@ -15,6 +15,7 @@ type Settings struct {
 	Channels    map[string]Channel `json:"channels,omitempty"`
 	Memory      Memory             `json:"memory,omitzero"`
 	Update      Update             `json:"update,omitzero"`
+	Fleet       *Fleet             `json:"fleet,omitempty"`
 
 	// PolicyFile is no setting. It is kept with them so that a Policy is still known
 	// for one once its file cannot be read.

@@ -12,7 +12,9 @@ import (
 	"github.com/walle/walle/state/internal/vfs"
 )
 
-func intercepted(dir string, before vfs.Intercepted) *Store { return &Store{files: files.Open(dir, before)} }
+func intercepted(dir string, before vfs.Intercepted) *Store {
+	return &Store{files: files.Open(dir, before)}
+}
 
 func hold(t testing.TB, s *Store, name string) *Lease {
 	t.Helper()

@@ -98,5 +98,5 @@ func upcomingTimes(c *call, n int, now time.Time) (spec.Schedule, []time.Time, e
 		return j.Schedule, nil, site.Usagef("%s has no schedule\n  hint: `walle status %[1]s` says what starts it", j.Name)
 	}
 	r, _, err := s.Peek(ledger.About(j))
-	return j.Schedule, r.Slots.Upcoming(j, s.Host, n, now), err
+	return j.Schedule, r.Slots.Upcoming(j, s.JitterSeed(), n, now), err
 }

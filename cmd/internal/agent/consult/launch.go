@@ -77,7 +77,9 @@ func ProviderEnv(env []string, s spec.Settings) []string {
 		return env
 	}
 	vars, _ := spec.ReadEnvFile(s.EnvFile) // a provider that lacks its key says so
-	delete(vars, s.Heartbeat.URLEnv)
+	if delete(vars, s.Heartbeat.URLEnv); s.Fleet != nil {
+		delete(vars, s.Fleet.PasswordEnv)
+	}
 	for _, c := range s.Channels {
 		if delete(vars, c.URLEnv); c.Webhook != nil {
 			delete(vars, c.Webhook.URLEnv)

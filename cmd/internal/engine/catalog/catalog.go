@@ -29,6 +29,7 @@ type Catalog struct {
 	dir      string
 	path     string // of the cache
 	fallback *spec.Settings
+	spread   func(*spec.Set) // nil if jobs are left as they are loaded
 	index    index
 	dirty    bool
 }
@@ -37,7 +38,8 @@ type Catalog struct {
 // left, if any. With all set, the cache is not read.
 func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now time.Time) (*Catalog, error) {
 	c := &Catalog{ledger: l, dir: dir, path: l.CachePath("wake"), fallback: lastValid}
-	world := worldKey(l, dir)
+	world := fmt.Sprint(worldKey(l, dir), l.Fleet != nil, l.HostNames())
+	c.spread = l.Spread
 	// Before any record is read, so that one which changes meanwhile wakes next time.
 	records, _ := l.Store.Revision(ledger.JobsFolder) // unknown if it fails, and then List says why
 	if !all && lastValid != nil {
@@ -50,7 +52,7 @@ func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now 
 		c.index.world, c.fallback = world, &c.Set.Settings
 		l.AddSpawns(c.Set, func(string) bool { return true })
 	}
-	if records == 0 || records != c.index.records || !c.sampleStands(now) {
+	if records == 0 || records != c.index.records || l.Fleet == nil && !c.sampleStands(now) {
 		if c.Trouble = c.matchRecords(l.Store); c.Trouble != nil {
 			records = 0
 		}
@@ -147,6 +149,9 @@ func (c *Catalog) Load(names ...string) (*spec.Set, error) {
 		}
 	}
 	set, err := spec.LoadFiles(c.dir, files, c.fallback)
+	if err == nil {
+		c.spread(set)
+	}
 	if err == nil && wanted[noGroup] {
 		c.ledger.AddSpawns(set, func(name string) bool { return c.index.find(name) != nil && c.index.find(name).group == noGroup })
 	}
@@ -211,12 +216,21 @@ func (c *Catalog) Save(now time.Time) {
 	}
 }
 
-// Followers returns, for each job of a set, the valid jobs that run after it.
+// Followers returns, for each job of a set, the valid jobs that run after it. Where
+// both run on each host, each host's follows its own.
 func Followers(set *spec.Set) map[string][]string {
 	followers := map[string][]string{}
 	for _, j := range set.Jobs {
 		if j.After != "" && len(j.Problems) == 0 && j.Enabled && j.Deprecated == "" {
 			followers[j.After] = append(followers[j.After], j.Name)
+		}
+	}
+	for _, j := range set.Jobs {
+		if name, host := job.SplitInstance(j.Name); host != "" && followers[name] != nil {
+			followers[j.Name] = slices.DeleteFunc(slices.Clone(followers[name]), func(follower string) bool {
+				_, own := job.SplitInstance(follower)
+				return own != "" && own != host
+			})
 		}
 	}
 	return followers

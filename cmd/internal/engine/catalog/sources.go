@@ -98,6 +98,9 @@ func (c *Catalog) reload() (err error) {
 		troubled[p.File] = true
 	}
 	groups := group(c.Set)
+	if c.spread != nil {
+		c.spread(c.Set)
+	}
 	c.index, c.dirty = index{}, true
 	for _, s := range c.Set.Sources {
 		c.index.sources = append(c.index.sources, source{

@@ -24,12 +24,29 @@ import (
 // fingerprint, which is taken at every tick while a job is failing.
 const hashLimit = 4 << 20
 
-// Recipe identifies a job as loaded. Comments and its place in the file do not count.
+// Recipe identifies a job as loaded. Comments, its place in the file and where the
+// recipe folder is do not count.
 func Recipe(j *spec.Job) string {
 	placeless := *j
-	placeless.Line = 0
-	text, _ := json.Marshal(placeless) // a Job always encodes
-	return job.Digest(string(text))
+	placeless.Line, placeless.Origin = 0, spec.Origin{}
+	var text strings.Builder
+	out := json.NewEncoder(&text)
+	out.SetEscapeHTML(false)
+	_ = out.Encode(placeless) // a Job always encodes
+	return job.Digest(authority.Portable(j.Origin, text.String()))
+}
+
+// Definition identifies all on which the hosts of a fleet must agree before any runs a job.
+func Definition(j *spec.Job) string {
+	if !j.RequireAcceptance || len(j.Problems) > 0 {
+		return Recipe(j)
+	}
+	var files []string
+	for _, f := range Frozen(j) {
+		files = append(files, authority.Portable(j.Origin, f.Path)+f.Digest)
+	}
+	slices.Sort(files)
+	return job.Digest(Recipe(j) + strings.Join(files, " "))
 }
 
 // Fingerprint takes in everything whose change earns a failing job an extra probe.

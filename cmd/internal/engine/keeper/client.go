@@ -83,6 +83,12 @@ func (c *Client) Close() {
 
 // Nudge tells a run's keeper to look for a cancellation in the job's record. The
 // request is in the record so that it cannot hit the keeper's next run instead.
-func Nudge(live *job.Live) error { return proc.Identity(live.Keeper).Signal(nudge) }
+// A keeper on another host looks by itself.
+func Nudge(l *ledger.Ledger, live *job.Live) error {
+	if l.Elsewhere(live.Run) {
+		return nil
+	}
+	return proc.Identity(live.Keeper).Signal(nudge)
+}
 
 const nudge = syscall.SIGUSR1

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
@@ -19,12 +18,6 @@ import (
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
-)
-
-// Why a run's context ends, other than by a signal to the keeper.
-var (
-	errTimeout   = errors.New("timed out")
-	errCancelled = errors.New("cancelled by command")
 )
 
 // An execution is one claimed run in progress.
@@ -53,7 +46,12 @@ func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.
 	defer x.sh.close()
 	log := output.NewLog(s.ledger.LogPath(x.live.Job, x.live.N))
 	defer log.Close() // a run is not failed for want of its log
-	x.connect(ctx, log, seat)
+	var tail output.Tail
+	if s.ledger.Fleet == nil {
+		x.connect(ctx, log, seat)
+	} else { // other hosts cannot read the log
+		x.connect(ctx, io.MultiWriter(log, &tail), seat)
+	}
 
 	if err = errors.Join(err, x.begin()); err == nil {
 		err = x.prepare(ctx, record)
@@ -69,35 +67,8 @@ func (s *shift) execute(ctx context.Context, record job.Record, seat *seat) run.
 	}
 	// Kept children are for a run that succeeded, and its proofs come after them.
 	seat.haunted = x.sh.survivors || x.haunted.Load() || x.outcome.Error != "" && proc.HasChildren() && len(proc.EndChildren()) > 0
+	x.outcome.Tail = x.sh.masker.String(tail.String())
 	return x.outcome
-}
-
-// bound returns a context that ends at the job's timeout, or when a person cancels the run.
-func (x *execution) bound(ctx context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	listening := make(chan struct{})
-	go func() {
-		defer close(listening)
-		var timeout <-chan time.Time
-		if limit := x.order.Job.Timeout; limit > 0 {
-			timeout = time.After(limit)
-		}
-		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case <-timeout:
-				cancel(errTimeout)
-			case <-x.nudged:
-				if r, err := x.ledger.Record(x.live.Job); err == nil && r.Live != nil && r.Live.N == x.live.N && r.Live.Cancel {
-					cancel(errCancelled)
-				}
-			}
-		}
-	}()
-	return ctx, func() {
-		cancel(nil)
-		<-listening // or it might take a nudge that is meant for the next run
-	}
 }
 
 // connect gives the run's commands their identity, their witnesses and their log.
@@ -105,7 +76,9 @@ func (x *execution) connect(ctx context.Context, log io.Writer, seat *seat) {
 	sh, live := x.sh, x.live
 	sh.base.Marker, sh.base.Inherit = live.Marker, seat.inherited()
 	proc.MarkAlongside(live.Marker)
-	sh.base.Started = func(leader proc.Identity) { seat.witnesses[0].testify(testimony{live.Marker, leader}) }
+	sh.base.Started = func(leader proc.Identity) {
+		seat.witnesses[0].testify(testimony{live.Marker, leader, live.N, live.Keeper})
+	}
 	sh.stdout, sh.stderr = log, log
 	if x.order.Reason != "" {
 		sh.stdout = io.MultiWriter(log, writerFunc(func(p []byte) { x.stream(ctx, Report{Stdout: slices.Clone(p)}) }))
@@ -184,24 +157,4 @@ func (x *execution) prepare(ctx context.Context, record job.Record) error {
 	path, err := x.writeEvent()
 	x.sh.setenv("WALLE_EVENT", path)
 	return err
-}
-
-// fail ends the run. If it was cut off, that is the cause, whatever else followed from it.
-func (x *execution) fail(ctx context.Context, stop run.Stop, message string) {
-	if ctx.Err() != nil {
-		var how string
-		stop, how = x.cutOff(ctx)
-		message = how + ": " + message
-	}
-	x.outcome.Stop, x.outcome.Error = stop, message
-}
-
-func (x *execution) cutOff(ctx context.Context) (run.Stop, string) {
-	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, errTimeout):
-		return run.WallLimit, "timed out after " + words.Duration(x.order.Job.Timeout)
-	case errors.Is(cause, errCancelled):
-		return run.Stopped, cause.Error()
-	}
-	return run.Lost, "cut off because its keeper was told to stop"
 }

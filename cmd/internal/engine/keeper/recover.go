@@ -55,10 +55,11 @@ func recoverLost(l *ledger.Ledger, t *ledger.Tenure) error {
 		return err
 	}
 	if live := r.Live; live != nil {
-		ended, _ := proc.EndLeftovers(live.Marker, leaderOf(l.WitnessPath(t.Name), live.Marker))
-		o := lost(live)
-		if ended > 0 {
-			o.Error += "; walle ended what was still running"
+		o := lost(l, live)
+		if !l.Elsewhere(live.Run) {
+			if ended, _ := proc.EndLeftovers(live.Marker, leaderOf(l.WitnessPath(t.Name), live.Marker)); ended > 0 {
+				o.Error += "; walle ended what was still running"
+			}
 		}
 		if _, err := t.Publish(*live, job.Ending{Outcome: o}); err != nil {
 			return err
@@ -77,7 +78,12 @@ func recoverLost(l *ledger.Ledger, t *ledger.Tenure) error {
 // noteLeftovers records whether something of an earlier run is still there.
 func noteLeftovers(l *ledger.Ledger, t *ledger.Tenure, present bool) error {
 	_, err := l.Step(t.Subject, func(r *job.Record, _ time.Time) error {
-		r.Leftovers = ""
+		if !l.Minds(*r) {
+			return nil
+		}
+		if r.Leftovers, r.LeftoversOn = "", ""; present && l.Fleet != nil {
+			r.LeftoversOn = l.Here
+		}
 		if present {
 			r.Leftovers = "a process from an earlier run is still alive and walle cannot end it, so no second copy starts; " +
 				"find it with `lsof " + l.WitnessPath(t.Name) + "` and end it"
@@ -93,13 +99,13 @@ func Foresee(l *ledger.Ledger, j *spec.Job) (job.Record, error) {
 	s := ledger.About(j)
 	r, _, err := l.Rehearse(j.Name, func(r *job.Record, now time.Time) error {
 		if IsLost(l, *r) {
-			_ = r.Finish(r.Live.N, job.Ending{Outcome: lost(r.Live)}, now) // it is the live run
+			_ = r.Finish(r.Live.N, job.Ending{Outcome: lost(l, r.Live)}, now) // it is the live run
 		}
 		if err := l.Observe(s, r, now); err != nil || !r.NeedsCheck(j, now).Requires {
 			return err
 		}
 		if missing := inspect.Missing(j, now); missing != "" {
-			r.Check(j, &job.Obstacle{State: job.NeedsSetup, Detail: missing}, now)
+			l.Check(j, r, &job.Obstacle{State: job.NeedsSetup, Detail: missing}, now)
 		} else if r.Obstacle != nil && r.Obstacle.State == job.NeedsSetup && j.Requires.Check.IsZero() {
 			r.Check(j, nil, now)
 		}
@@ -108,10 +114,12 @@ func Foresee(l *ledger.Ledger, j *spec.Job) (job.Record, error) {
 	return r, err
 }
 
-func lost(live *job.Live) run.Outcome {
+func lost(l *ledger.Ledger, live *job.Live) run.Outcome {
 	o := live.Outcome
 	o.Stop, o.Error = run.Lost, fmt.Sprintf("lost: its keeper (pid %d) died before it recorded a result", live.Keeper.PID)
-	if live.Keeper.Boot != proc.Self().Boot {
+	if l.Elsewhere(live.Run) {
+		o.Error = "lost: host " + live.Host + " stopped renewing its lease before it recorded a result"
+	} else if live.Keeper.Boot != proc.Self().Boot {
 		o.Error = "lost: the machine restarted during the run"
 	}
 	return o

@@ -19,6 +19,12 @@ func Resumable(l *ledger.Ledger, j *spec.Job, r job.Record, n int) (run.Outcome,
 	if err != nil {
 		return run.Outcome{}, fmt.Errorf("run %s is not in the history", id)
 	}
+	if l.Elsewhere(from) && from.Workspace != "" {
+		if len(from.Completed()) == 0 || job.Repeatable(j) {
+			return run.Outcome{}, nil
+		}
+		return run.Outcome{}, fmt.Errorf("the workspace of run %s is on %s; go on with it there", id, from.Host)
+	}
 	done := slices.Clone(from.Completed())
 	if review, err := l.Review(j.Name, n); err == nil && review.Resolution == run.Completed && len(done) < len(j.Phases) {
 		p := j.Phases[len(done)]

@@ -23,7 +23,7 @@ type shift struct {
 }
 
 func (k *keeper) serve(ctx context.Context, o Order) Result {
-	tenure, err := k.ledger.Take(ledger.About(o.Job))
+	tenure, err := k.take(ctx, o)
 	if errors.Is(err, state.ErrHeld) {
 		return Result{Reason: job.Running}
 	} else if err != nil {
@@ -71,7 +71,7 @@ func (s *shift) work(ctx context.Context) (Result, job.Record, error) {
 	if changed {
 		seen, err = s.ledger.Edit(s.order.Job.Name, s.observe)
 	}
-	if s.obstacle != nil && result.Reason == s.obstacle.Reason() {
+	if s.obstacle != nil && (result.Reason == s.obstacle.Reason() || result.Reason == job.Elsewhere) {
 		result.Detail = s.obstacle.Detail
 	}
 	return result, seen, err
@@ -130,8 +130,8 @@ func (s *shift) observe(r *job.Record, now time.Time) error {
 	if err := s.ledger.Observe(s.tenure.Subject, r, now); err != nil {
 		return err
 	}
-	if s.checked.Any() && !r.Off {
-		r.Check(j, s.obstacle, now)
+	if s.checked.Any() && !r.Off && r.Aside == "" {
+		s.ledger.Check(j, r, s.obstacle, now)
 	}
 	return nil
 }
@@ -191,16 +191,21 @@ func (s *shift) start(ctx context.Context, seat *seat) (Result, job.Record, erro
 // and tries again, so that a finished run is never taken for a lost one.
 func (s *shift) publish(ctx context.Context, live job.Live, o run.Outcome) (Result, job.Record, error) {
 	result := Result{Reason: live.Reason, Run: &live.Run}
+	kept, keeping := ledger.Kept{Live: live, Outcome: o, Followers: s.order.Followers}, false
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
 		record, err := s.tenure.Publish(live, job.Ending{Outcome: o, Followers: s.order.Followers})
+		if err != nil && s.ledger.Fleet != nil && !keeping { // this host's disk may outlast its keeper
+			keeping = s.ledger.Keep(kept) == nil
+		}
 		switch {
+		case err == nil && keeping:
+			return s.published(result, record), record, s.ledger.Unkeep(kept)
 		case err == nil:
-			if done, err := s.ledger.Run(record, live.N); err == nil {
-				result.Run = &done
-			}
-			return result, record, nil
+			return s.published(result, record), record, nil
+		case ledger.Fenced(err) && s.ledger.Fleet != nil:
+			return s.publishKept(kept, result)
 		case ledger.Fenced(err):
-			return result, job.Record{}, errors.Join(errors.New("the result of run "+live.ID()+" came too late, and was refused"), s.ledger.Late(live, o))
+			return result, job.Record{}, errors.Join(tooLate(live), s.ledger.Late(live, o))
 		case ctx.Err() != nil && result.Retiring:
 			return result, job.Record{}, err
 		case !result.Retiring:
@@ -211,4 +216,15 @@ func (s *shift) publish(ctx context.Context, live job.Live, o run.Outcome) (Resu
 		}
 		time.Sleep(pause)
 	}
+}
+
+func (s *shift) published(result Result, record job.Record) Result {
+	if done, err := s.ledger.Run(record, result.Run.N); err == nil {
+		result.Run = &done
+	}
+	return result
+}
+
+func tooLate(live job.Live) error {
+	return errors.New("the result of run " + live.ID() + " came too late, and was refused")
 }

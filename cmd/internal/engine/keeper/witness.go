@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/run"
 )
 
 // A witness is a locked file that a run's processes inherit. Unlike a lease it
@@ -51,18 +52,27 @@ func (w *witness) release(unlock bool) {
 type testimony struct {
 	Marker string        `json:"marker"`
 	Leader proc.Identity `json:"leader"`
+	Run    int           `json:"run"`
+	Keeper run.Process   `json:"keeper"`
 }
 
 func (w *witness) testify(t testimony) {
 	text, _ := json.Marshal(t)
-	_, _ = w.file.WriteAt(fmt.Appendf(nil, "%-255s\n", text), 0) // without it, the marker still finds the run
+	_, _ = w.file.WriteAt(fmt.Appendf(nil, "%-383s\n", text), 0) // without it, the marker still finds the run
+}
+
+// testimonyAt is zero if the witness has none that can be read.
+func testimonyAt(path string) (t testimony) {
+	if text, err := os.ReadFile(path); err != nil || json.Unmarshal(text, &t) != nil {
+		return testimony{}
+	}
+	return t
 }
 
 // leaderOf returns the process that the run with this marker last started, if known.
 func leaderOf(path, marker string) proc.Identity {
-	var t testimony
-	if text, err := os.ReadFile(path); err != nil || json.Unmarshal(text, &t) != nil || t.Marker != marker {
-		return proc.Identity{}
+	if t := testimonyAt(path); t.Marker == marker {
+		return t.Leader
 	}
-	return t.Leader
+	return proc.Identity{}
 }

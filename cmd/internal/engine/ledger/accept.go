@@ -13,7 +13,11 @@ import (
 	"github.com/walle/walle/state"
 )
 
-func acceptedKey(name string) string { return "accepted/" + name }
+// acceptedKey is the same for every host's instance of a job.
+func acceptedKey(instance string) string {
+	name, _ := job.SplitInstance(instance)
+	return "accepted/" + name
+}
 
 // Acceptance reads what a person last accepted of a job. It is zero if nothing.
 func (l *Ledger) Acceptance(name string) (authority.Acceptance, error) {

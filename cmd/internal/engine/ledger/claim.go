@@ -36,7 +36,9 @@ func (t *Tenure) Claim(decide Change) (job.Record, error) {
 		if err := decide(r, now); err != nil || r.LastRun == was {
 			return err
 		}
-		r.Synced = t.ledger.syncHistory(*r)
+		if r.Synced = t.ledger.syncHistory(*r); t.ledger.Fleet != nil {
+			r.Live.Host = t.ledger.Here
+		}
 		return t.Reserve(t.room(r))
 	})
 	if err == nil && r.Live != nil {
@@ -83,7 +85,9 @@ func (t *Tenure) Publish(live job.Live, end job.Ending) (job.Record, error) {
 	if t.Job != nil && len(t.Job.Problems) == 0 {
 		recipe = inspect.Recipe(t.Job)
 		if end.Error != "" {
-			end.Fingerprint = inspect.Fingerprint(t.Job)
+			if end.Fingerprint = inspect.Fingerprint(t.Job); t.ledger.Fleet != nil {
+				end.Fingerprint.Host = t.ledger.Here
+			}
 		}
 	}
 	return t.ledger.commit(t.Lease, t.Name, func(r *job.Record, now time.Time) error {
@@ -121,7 +125,7 @@ func Fenced(err error) bool { return errors.Is(err, state.ErrFenced) || errors.I
 
 // Late records a result that was refused, for whoever looks into the run.
 func (l *Ledger) Late(live job.Live, o run.Outcome) error {
-	if _, err := l.Start(live.Job, live.N); err != nil {
+	if _, err := l.Start(live.Job, live.N); err != nil && l.Fleet == nil {
 		return err // the state is gone, and must not be made again
 	}
 	late := live.Run

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/state"
@@ -22,9 +20,9 @@ const (
 	checkpointFile = "checkpoint"
 )
 
-func runKey(name string, n int, file string) string {
-	return "runs/" + name + "/" + strconv.Itoa(n) + "/" + file
-}
+func runFolder(name string, n int) string { return "runs/" + name + "/" + strconv.Itoa(n) }
+
+func runKey(name string, n int, file string) string { return runFolder(name, n) + "/" + file }
 
 // RunNumbers lists the runs that have a folder, oldest first.
 func (l *Ledger) RunNumbers(name string) ([]int, error) {
@@ -83,18 +81,20 @@ func (l *Ledger) Settle(r job.Record, keep int) error {
 
 // fileResults writes the recent results that history lacks, without waiting for the disk.
 func (l *Ledger) fileResults(r job.Record, keep int) error {
-	var missing []run.Run
+	var keys []string
+	results := map[string]run.Run{}
 	for _, past := range r.Recent {
-		if past.N > r.LastRun-keep && unix.Access(l.Store.Dir()+"/"+runKey(r.Name, past.N, resultFile)+".json", unix.F_OK) != nil {
-			missing = append(missing, past)
+		if key := runKey(r.Name, past.N, resultFile); past.N > r.LastRun-keep {
+			keys, results[key] = append(keys, key), past
 		}
 	}
+	missing, err := l.Store.Missing(keys...)
 	if len(missing) == 0 {
-		return nil
+		return err
 	}
 	return l.exclusively("history/"+r.Name, func() error {
-		for _, past := range missing {
-			if err := state.Draft(l.Store, runKey(r.Name, past.N, resultFile), past); err != nil {
+		for _, key := range missing {
+			if err := state.Draft(l.Store, key, results[key]); err != nil {
 				return err
 			}
 		}

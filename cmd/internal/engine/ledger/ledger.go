@@ -25,16 +25,21 @@ type Ledger struct {
 	Clock   clock.Clock
 	Host    string
 	HealOff bool // WALLE_SKILL_SELF_HEAL=0
+
+	Here   string      // this host, as a job's `hosts` names it
+	Fleet  *Membership // nil if the state is all in this host's files
+	roster *roster
 }
 
-// Open returns the ledger in dir. It touches nothing there.
+// Open returns the ledger in dir. It writes nothing there.
 func Open(dir string, c clock.Clock) *Ledger {
 	host, err := os.Hostname()
 	if err != nil {
 		host = "this host"
 	}
 	heal := os.Getenv("WALLE_SKILL_SELF_HEAL")
-	return &Ledger{Store: state.Open(dir), Clock: c, Host: host, HealOff: heal == "0" || heal == "false"}
+	l := Ledger{Store: state.Open(dir), Clock: c, Host: host, Here: hostName(host), HealOff: heal == "0" || heal == "false"}
+	return l.Current()
 }
 
 // A Subject is a job's name, and its recipe unless that is gone.
@@ -70,6 +75,7 @@ func (l *Ledger) names(folder string) ([]string, error) {
 }
 
 // Revision returns the revision of a job's record, as a listing of JobsFolder has it.
+// It is for files, which can change without their folder's revision moving.
 func (l *Ledger) Revision(name string) state.Revision {
 	return state.Stamp(l.path(jobKey(name) + ".json"))
 }
@@ -123,7 +129,15 @@ func (l *Ledger) observing(s Subject, change Change) Change {
 
 // Observe gathers the facts about a job and shows them to its record. It is for use inside a Change.
 func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
-	facts := job.Facts{Host: l.Host, Boot: proc.Boot(), HealOff: l.HealOff}
+	inForce, redefined := true, false
+	if r.Aside = ""; l.Fleet != nil {
+		inForce, redefined = l.define(s, r)
+	}
+	if !inForce {
+		l.standAside(s, r, job.Behind, now)
+		return nil
+	}
+	facts := job.Facts{Host: l.JitterSeed(), Boot: proc.Boot(), HealOff: l.HealOff}
 	if j := s.Job; j != nil && len(j.Problems) == 0 {
 		if r.Damage != nil && !job.Cautious(j) {
 			if err := l.restore(j, r, now); err != nil {
@@ -138,7 +152,18 @@ func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
 			facts.Unaccepted = l.objection(j)
 		}
 	}
-	r.Observe(s.Job, facts, now)
+	aside := s.Job != nil && !l.mayRun(s.Job, r, l.Here)
+	if l.Fleet != nil {
+		l.adapt(&facts, r, redefined)
+	}
+	if aside {
+		facts.Boot = "" // another machine's says nothing of when the job's own started
+	} else {
+		r.Strand("", now)
+	}
+	if r.Observe(s.Job, facts, now); aside {
+		l.standAside(s, r, job.Elsewhere, now)
+	}
 	return nil
 }
 
@@ -176,7 +201,7 @@ func (l *Ledger) apply(r *job.Record, exists bool, now time.Time, change Change,
 	before := outline(*r)
 	if !exists {
 		if past, _ := l.RunNumbers(name); len(past) > 0 {
-			*r = job.Tombstone(name, "its record is missing from "+l.path(JobsFolder)+", though it has history", now)
+			*r = job.Tombstone(name, "its record is missing from "+l.place(JobsFolder)+", though it has history", now)
 		}
 	}
 	if err := change(r, now); err != nil {

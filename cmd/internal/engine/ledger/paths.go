@@ -11,6 +11,14 @@ func (l *Ledger) path(parts ...string) string {
 	return filepath.Join(append([]string{l.Store.Dir()}, parts...)...)
 }
 
+// place names a folder of records to people.
+func (l *Ledger) place(folder string) string {
+	if l.Fleet != nil {
+		return "etcd"
+	}
+	return l.path(folder)
+}
+
 // RunFile returns the path of a file that is kept beside a run's record.
 func (l *Ledger) RunFile(name string, n int, file string) string {
 	return l.path("runs", name, strconv.Itoa(n), file)

@@ -30,7 +30,7 @@ func (l *Ledger) prune(r job.Record, keep int) error {
 		if slices.ContainsFunc(r.Recent, func(past run.Run) bool { return past.N == n && past.Status == run.NeedsYou }) {
 			continue // its review must last as long as the record remembers that it needed one
 		}
-		err = errors.Join(err, os.RemoveAll(l.RunFile(r.Name, n, "")))
+		err = errors.Join(err, l.Store.RemoveFolder(runFolder(r.Name, n)))
 	}
 	return err
 }

@@ -45,9 +45,14 @@ func setAside[T any](l *Ledger, key string, replacement *T) error {
 // and do not hide the rest.
 func ReadAll[T any](l *Ledger, folder string) ([]T, error) {
 	names, err := l.names(folder)
-	records := make([]T, 0, len(names))
+	records, store := make([]T, 0, len(names)), l.Store
+	if len(names) > 1 {
+		if store, err = store.Preloaded(folder); err != nil {
+			return records, err
+		}
+	}
 	for _, name := range names {
-		v, readErr := state.Get[T](l.Store, folder+"/"+name)
+		v, readErr := state.Get[T](store, folder+"/"+name)
 		if readErr == nil {
 			records = append(records, v)
 		} else if !errors.Is(readErr, fs.ErrNotExist) { // it was deleted meanwhile

@@ -51,7 +51,9 @@ func (l *Ledger) restore(j *spec.Job, r *job.Record, now time.Time) error {
 			past.Reviews[n] = review
 		}
 	}
-	r.Restore(j, past, l.Host, now)
+	defined := r.Defined
+	r.Restore(j, past, l.JitterSeed(), now)
+	r.Defined = defined
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/state"
 )
 
@@ -75,11 +76,12 @@ func (s *System) apply(change func(*System, time.Time), now time.Time) (changed 
 // A Tick is what the last tick left, so that others can tell that ticks arrive,
 // and in what environment.
 type Tick struct {
-	At      time.Time `json:"at"`
-	Walle   string    `json:"walle"` // its version
-	Recipes string    `json:"recipes"`
-	Path    string    `json:"path"`
-	HealOff bool      `json:"heal_off,omitempty"`
+	At       time.Time    `json:"at"`
+	Walle    string       `json:"walle"` // its version
+	Recipes  string       `json:"recipes"`
+	Path     string       `json:"path"`
+	HealOff  bool         `json:"heal_off,omitempty"`
+	Revision job.Revision `json:"revision,omitzero"` // of the recipes, in a fleet
 	// Unusable says, for each channel that a tick could not use, why not.
 	Unusable map[string]string `json:"unusable,omitempty"`
 }

@@ -84,10 +84,13 @@ func (l *Ledger) sweepEvents(seen job.Record) error {
 		return err
 	}
 	// Under the record's lock, so that an event which is just arriving is not swept.
-	_, err := l.Edit(seen.Name, func(r *job.Record, _ time.Time) error {
+	_, err := l.Edit(seen.Name, func(r *job.Record, now time.Time) error {
 		names, err := spent(r)
 		for _, name := range names {
 			key := payloadFolder(r.Name) + "/" + name
+			if l.arriving(r, key, now) {
+				continue
+			}
 			if err = errors.Join(err, setAside[payload](l, key, nil)); err == nil {
 				err = l.Store.Delete(key)
 			}
@@ -95,4 +98,14 @@ func (l *Ledger) sweepEvents(seen job.Record) error {
 		return err
 	})
 	return err
+}
+
+// arriving reports whether a payload may be of an event that another host is about to
+// put in the record, on which a fleet has no lock.
+func (l *Ledger) arriving(r *job.Record, key string, now time.Time) bool {
+	if l.Fleet == nil {
+		return false
+	}
+	p, err := state.Get[payload](l.Store, key)
+	return !absent(err) || err == nil && !slices.Contains(r.Triggers.Seen, job.Digest(p.Event.ID)) && now.Sub(p.Event.At).Abs() < time.Hour
 }

@@ -51,6 +51,14 @@ func EndChildren() (survivors []int) {
 	return survivors
 }
 
+// KillChildren is EndChildren with no grace, and does not wait.
+func KillChildren() {
+	if HasChildren() {
+		t := adopter.Load().offspring()
+		t.kill(t.find(), map[Identity]bool{})
+	}
+}
+
 // WaitChildren blocks until an adopting process has no descendants.
 func WaitChildren() {
 	if r := adopter.Load(); r != nil {

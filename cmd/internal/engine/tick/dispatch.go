@@ -2,6 +2,8 @@ package tick
 
 import (
 	"context"
+	"math/rand/v2"
+	"reflect"
 	"runtime"
 	"slices"
 	"sync"
@@ -55,6 +57,9 @@ func (t *tick) dispatch(ctx context.Context, tasks []task) {
 	d := &dispatcher{tick: t, busy: map[string]*spec.Job{}, width: 2 * runtime.NumCPU(), done: make(chan func())}
 	for _, k := range tasks {
 		d.add(ctx, k)
+	}
+	if t.Ledger.Fleet != nil { // or every host would go for the same job first
+		rand.Shuffle(len(d.queue), reflect.Swapper(d.queue))
 	}
 	d.sort()
 	d.countSeats()

@@ -79,7 +79,7 @@ func (t *tick) consider(s ledger.Subject, first bool) (job.Record, *task, error)
 	}
 	now := t.Ledger.Clock.Now()
 	d := job.Decide(s.Job, &r, now)
-	work := &task{job: s.Job, due: d.Run, look: first && r.ShouldLook(s.Job, now), since: d.Since, seenAt: now, loaded: time.Now()}
+	work := &task{job: s.Job, due: d.Run, look: first && r.ShouldLook(s.Job, now) && t.Ledger.Watches(s.Job, &r), since: d.Since, seenAt: now, loaded: time.Now()}
 	if work.due || work.look || r.NeedsCheck(s.Job, now).Any() {
 		return r, work, nil
 	}
@@ -91,6 +91,9 @@ func (t *tick) consider(s ledger.Subject, first bool) (job.Record, *task, error)
 
 func (t *tick) update(s ledger.Subject) (job.Record, error) {
 	r, changed, err := t.Ledger.Peek(s)
+	if err == nil && t.Ledger.Fleet != nil {
+		keeper.EndOrphans(t.Ledger, r)
+	}
 	if err == nil && keeper.NeedsRecovery(r) {
 		if _, err = keeper.RecoverIfLost(t.Ledger, s); err == nil {
 			r, changed, err = t.Ledger.Peek(s)

@@ -29,13 +29,14 @@ func (t *tick) recordSettings(set *spec.Set) {
 	for file, problems := range byFile {
 		conditions[invalidID(file)] = invalid(job.Describe(problems))
 	}
+	common := map[string]event.Condition{}
 	if n, _ := t.Ledger.CountDead(); n > 0 {
-		conditions[ledger.DeadLettersID] = event.Condition{
+		common[ledger.DeadLettersID] = event.Condition{
 			Type: event.DeadLetters, Message: "a channel never took some alerts", Next: "walle doctor", Inbox: true, Quiet: true,
 		}
 	}
 	t.trouble(t.Ledger.KeepSettings(set.Settings))
-	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) { s.Set(event.Owner{}, conditions, now) }))
+	t.setOwn(conditions, common)
 }
 
 func invalidID(path string) string { return event.Self + ".invalid-" + job.Digest(path)[:8] }
@@ -47,9 +48,7 @@ func invalid(message string) event.Condition {
 // withoutRecipes tells a person that the whole folder is out of reach, as when
 // its disk is not mounted. No job is taken to have been removed.
 func (t *tick) withoutRecipes(ctx context.Context, lastValid spec.Settings, cause error) {
-	t.trouble(t.Ledger.StepSystem(func(s *ledger.System, now time.Time) {
-		s.Set(event.Owner{}, map[string]event.Condition{invalidID(t.Recipes): invalid(cause.Error() + "; no job is running")}, now)
-	}))
+	t.setOwn(map[string]event.Condition{invalidID(t.Recipes): invalid(cause.Error() + "; no job is running")}, nil)
 	t.report.Settings = lastValid
 	t.beat.Do(func() {}) // it is withheld
 	t.finish(ctx)

@@ -26,6 +26,10 @@ func (t *tick) notifier() *notify.Notifier {
 // finish tells people what there is to tell.
 func (t *tick) finish(ctx context.Context) {
 	t.pump(ctx)
+	t.storeFailed(ctx)
+}
+
+func (t *tick) storeFailed(ctx context.Context) {
 	if cause := t.troubles(); cause != nil {
 		if err := t.notifier().StoreFailed(context.WithoutCancel(ctx), cause); err != nil {
 			t.warn("the channels could not be told that the state is failing: " + err.Error())

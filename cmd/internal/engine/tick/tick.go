@@ -17,6 +17,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/catalog"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
@@ -64,7 +65,8 @@ type tick struct {
 	Options
 	catalog   *catalog.Catalog
 	followers map[string][]string
-	began     time.Time // by the monotonic clock
+	revision  job.Revision // of the recipes, in a fleet
+	began     time.Time    // by the monotonic clock
 	beat      sync.Once
 	urgent    atomic.Bool // some run has gone to Needs You since the last pump
 
@@ -77,14 +79,18 @@ type tick struct {
 // ends first, it starts no more and leaves those that go on to their keepers. An
 // error means that the recipe folder could not be read.
 func Run(ctx context.Context, o Options) (Report, error) {
+	o.Ledger = o.Ledger.Current() // a loop's host may have joined a fleet, or left one
 	t := &tick{Options: o, began: time.Now(), entries: map[string]int{}, report: Report{At: o.Ledger.Clock.Now()}}
 	lastValid := o.Ledger.LastSettings()
-	var err error
-	if t.catalog, err = catalog.Open(o.Ledger, o.Recipes, lastValid, o.DryRun, t.report.At); err != nil {
+	barred, err := t.open(ctx, lastValid)
+	if err != nil {
 		if !o.DryRun && lastValid != nil {
 			t.withoutRecipes(ctx, *lastValid, err)
 		}
 		return t.report, err
+	} else if barred != nil {
+		t.standDown(ctx, barred)
+		return t.report, nil
 	}
 	set := t.catalog.Set
 	t.followers = catalog.Followers(set)
@@ -96,6 +102,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	} else {
 		lastTick := t.stamp()
 		t.recordSettings(set)
+		t.deliverKept()
 		work := t.survey()
 		t.catalog.Save(t.report.At)
 		t.report.NextJob, t.report.NextAt = t.catalog.NextChance()
@@ -112,12 +119,37 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	return t.report, nil
 }
 
+// open finds the store that is in force, and what is awake. barred is why nothing may
+// start although the recipes can be read.
+func (t *tick) open(ctx context.Context, lastValid *spec.Settings) (barred, err error) {
+	entered := t.Ledger.Fleet != nil
+	if entered {
+		common, err := catalog.OpenCommon(t.Ledger, t.Recipes) // before etcd is asked, since they may say that it has moved
+		if err != nil {
+			return nil, err
+		} else if barred = t.enter(ctx, common.Settings); barred != nil {
+			return barred, nil
+		}
+	}
+	if t.catalog, err = catalog.Open(t.Ledger, t.Recipes, lastValid, t.DryRun, t.report.At); err != nil || entered || t.catalog.Set.Settings.Fleet == nil {
+		return nil, err
+	}
+	if barred = t.enter(ctx, t.catalog.Set.Settings); barred == nil {
+		t.catalog, err = catalog.Open(t.Ledger, t.Recipes, lastValid, t.DryRun, t.report.At)
+	}
+	return barred, err
+}
+
+func (t *tick) arrival() ledger.Tick {
+	return ledger.Tick{
+		Walle: t.Version, Recipes: t.Recipes, Revision: t.revision, Path: os.Getenv("PATH"), HealOff: t.Ledger.HealOff, Unusable: t.notifier().Unusable(),
+	}
+}
+
 // stamp leaves word that a tick arrived, and reports a clock that went back. It
 // returns when the last one did.
 func (t *tick) stamp() time.Time {
-	previous, err := t.Ledger.Ticked(ledger.Tick{
-		Walle: t.Version, Recipes: t.Recipes, Path: os.Getenv("PATH"), HealOff: t.Ledger.HealOff, Unusable: t.notifier().Unusable(),
-	})
+	previous, err := t.Ledger.Ticked(t.arrival())
 	t.trouble(err)
 	t.reportJump(previous.At)
 	return previous.At

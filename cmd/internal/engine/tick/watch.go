@@ -32,8 +32,11 @@ func (t *tick) look(ctx context.Context, j *spec.Job) error {
 	masker := environ.Masker(j, t.catalog.Set.Settings)
 	sight.Detail.Match = masker.String(sight.Detail.Match)
 	r, err := t.Ledger.Step(ledger.About(j), func(r *job.Record, now time.Time) error {
-		if !r.ShouldLook(j, now) {
+		if !r.ShouldLook(j, now) || !t.Ledger.Watches(j, r) {
 			return nil
+		}
+		if t.Ledger.Fleet != nil && j.Trigger.File != nil {
+			r.Triggers.Watch.Host = t.Ledger.Here
 		}
 		if lookErr != nil {
 			r.CouldNotSee(j, masker.String(lookErr.Error()), now)

@@ -23,7 +23,7 @@ type File struct {
 // out. Values are digested as shown here, so the wording of each is a stored
 // format: changing it would void every acceptance.
 func Terms(j *spec.Job, files []File, mask func(string) string) []Term {
-	l := list{mask: mask}
+	l := list{mask: mask, origin: j.Origin}
 	l.trigger(j)
 	l.task(j)
 	l.agent(j.Agent)
@@ -51,11 +51,16 @@ type list struct {
 	terms   []Term
 	section string
 	mask    func(string) string
+	origin  spec.Origin
 }
+
+// Portable is text as it is digested: the same wherever the recipes and the home folder
+// are, so that a fleet's hosts agree on it. No path or command can hold the NUL that marks them.
+func Portable(o spec.Origin, text string) string { return o.Portable(text, "\x00recipes", "\x00home") }
 
 func (l *list) add(name, value string) {
 	if value != "" {
-		l.terms = append(l.terms, Term{Section: l.section, Name: name, Shown: l.mask(value), Digest: sum(value)})
+		l.terms = append(l.terms, Term{Section: l.section, Name: name, Shown: l.mask(value), Digest: sum(Portable(l.origin, value))})
 	}
 }
 
@@ -77,7 +82,7 @@ func (l *list) file(f File) {
 	if f.Digest != "" {
 		shown = "sha256 " + f.Digest[:12]
 	}
-	l.terms = append(l.terms, Term{Section: l.section, Name: f.Path, Shown: shown, Digest: sum(f.Digest)})
+	l.terms = append(l.terms, Term{Section: l.section, Name: l.origin.Portable(f.Path, ".", "~"), Shown: shown, Digest: sum(f.Digest)})
 }
 
 // HookSecret names the term that lets a job take events over HTTP.
@@ -92,6 +97,8 @@ func (l *list) trigger(j *spec.Job) {
 		l.add("catch_up", catchUp(j.CatchUp))
 	}
 	l.add("after", j.After)
+	l.add("hosts", items(j.Hosts))
+	l.flag("on each host", j.EachHost, "true")
 	switch t := j.Trigger; {
 	case t != nil && t.File != nil:
 		l.add("trigger", "file "+watch(*t.File))

@@ -14,6 +14,7 @@ var exempt = map[string]string{
 	"Kind":               "it only chooses defaults",
 	"Description":        "it changes nothing",
 	"File":               "a recipe may move",
+	"Origin":             "a recipe folder may move",
 	"Line":               "a recipe may move",
 	"Problems":           "an invalid job does not run",
 	"Enabled":            "switching off needs no acceptance",

@@ -41,6 +41,7 @@ const (
 	Fallback        Type = "fallback"
 	RoutesExhausted Type = "routes_exhausted"
 	BudgetPool      Type = "budget_pool"
+	HostSilent      Type = "host_silent"
 )
 
 // Events that are only recorded.

@@ -14,6 +14,7 @@ type Obstacle struct {
 	Cause  Cause     `json:"cause,omitempty"`
 	Detail string    `json:"detail"`
 	Since  time.Time `json:"since"`
+	Host   string    `json:"host,omitempty"` // in a fleet, where it was found
 }
 
 // A Cause is what a job waits for, if not its `when`.
@@ -58,7 +59,7 @@ func requirements(j *spec.Job) string {
 // starts to pass is a sign of a fix. Requirements are also tested when they are
 // new or unmet, so that a person hears of them before the slot.
 func (r *Record) NeedsCheck(j *spec.Job, now time.Time) Checks {
-	if barred := r.barred(j); barred != "" {
+	if r.barred(j) != "" || r.Aside != "" {
 		return Checks{}
 	}
 	all := AllChecks(j)

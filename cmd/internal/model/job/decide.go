@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -40,11 +41,13 @@ func skip(reason run.Reason) Decision { return Decision{Reason: reason} }
 
 // Decide says what a tick should do with a job that has just been observed.
 func Decide(j *spec.Job, r *Record, now time.Time) Decision {
-	if reason := r.barred(j); reason != "" {
-		return skip(reason)
+	if reason := r.barred(j); reason != "" || r.Aside == Behind {
+		return skip(cmp.Or(reason, Behind))
 	}
 	d := r.work(j, now)
 	switch {
+	case r.Aside != "" && d.Run:
+		return skip(r.Aside)
 	case r.Obstacle != nil && (d.Run || r.Obstacle.State == NeedsSetup || r.Breaker.Failures == 0):
 		return skip(r.Obstacle.Reason())
 	case d.Run && r.overBudget(j, now):
@@ -77,9 +80,9 @@ func Command(j *spec.Job, r *Record, reason run.Reason, now time.Time) Decision 
 func (r *Record) BarsCommand(j *spec.Job, reason run.Reason) run.Reason {
 	barred := r.barred(j)
 	if reason == run.Manual && (barred == IsDisabled || barred == IsDeprecated) {
-		return r.occupied()
+		barred = r.occupied()
 	}
-	return barred
+	return cmp.Or(barred, r.Aside)
 }
 
 // barred returns what rules out any run, whatever the time.

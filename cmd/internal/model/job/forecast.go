@@ -56,7 +56,7 @@ func (r *Record) NextChance(j *spec.Job, now time.Time) time.Time {
 // record changes first. Zero means never.
 func (r *Record) Wake(j *spec.Job, now time.Time) time.Time {
 	switch {
-	case r.Live != nil || r.Leftovers != "" || len(r.Events) > 0:
+	case r.Live != nil || r.Leftovers != "" || len(r.Events) > 0 || r.Aside == Behind:
 		return now
 	case j == nil || r.State == Disabled || r.State == Deprecated:
 		return time.Time{}

@@ -10,7 +10,8 @@ import (
 
 // Facts are what the engine found out about a job beyond its recipe.
 type Facts struct {
-	Host        string
+	Host        string // what its jitter goes by
+	Known       bool   // another host has observed this same recipe, perhaps at another path
 	Boot        string // differs from one boot of the host to the next
 	Recipe      string // a digest of the job as loaded
 	HealOff     bool
@@ -22,6 +23,7 @@ type Facts struct {
 type Fingerprint struct {
 	Source   string `json:"source"`             // the recipe, its scripts and its env file
 	Required string `json:"required,omitempty"` // the files that it requires
+	Host     string `json:"host,omitempty"`     // in a fleet, whose files those are
 }
 
 // Fix tracks the extra probe that a failing job gets when its cause may be gone.
@@ -40,7 +42,12 @@ func (r *Record) Observe(j *spec.Job, f Facts, now time.Time) {
 		r.vanish(now)
 		return
 	}
-	r.Name, r.File, r.Recipe = j.Name, j.File, f.Recipe
+	if f.Known && invalid(j) && r.State == Invalid { // its problems are on record, in that host's words
+		return
+	}
+	if r.Name, r.Recipe = j.Name, f.Recipe; !f.Known || r.File == "" {
+		r.File = j.File
+	}
 	if !r.MissingAt.IsZero() {
 		r.MissingAt = time.Time{}
 		r.Slots.letGo(now)
@@ -98,7 +105,7 @@ func (r *Record) observeWork(j *spec.Job, f Facts, now time.Time) {
 // outside the job, which may come and go by itself. One that is already owed
 // keeps its time, and with it the slots that have fallen due since.
 func (x *Fix) observe(seen Fingerprint, now time.Time) {
-	if x.Fingerprint == (Fingerprint{}) { // nothing to compare with
+	if x.Fingerprint.Source == "" { // nothing to compare with
 		x.Fingerprint = seen
 	}
 	granted := sooner(x.GrantedAt, now)

@@ -48,6 +48,12 @@ type Record struct {
 	Unready   string    `json:"unready,omitempty"`   // what the last run said when it exited 78
 	Leftovers string    `json:"leftovers,omitempty"` // why a second copy may not start
 
+	Defined     Definition `json:"defined,omitzero"`
+	Unable      []string   `json:"unable,omitempty"`   // the hosts whose checks have failed since the last start
+	Stranded    string     `json:"stranded,omitempty"` // why no host that is ticking may run it
+	LeftoversOn string     `json:"leftovers_on,omitempty"`
+	Aside       run.Reason `json:"-"` // why the host that has just observed it leaves it to others
+
 	Breaker breaker.Breaker `json:"breaker,omitzero"`
 	Fix     Fix             `json:"fix,omitzero"`
 	HealOff bool            `json:"heal_off,omitempty"` // an open breaker is to stay open

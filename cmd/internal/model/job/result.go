@@ -38,6 +38,7 @@ func (r *Record) Claim(j *spec.Job, d Decision, keeper run.Process, marker strin
 		r.Again = nil
 	}
 	r.spend(j, now)
+	r.Unable = nil
 	r.Live = &Live{Run: live, Marker: marker, Rules: RulesOf(j)}
 }
 
@@ -153,6 +154,10 @@ func (u Rules) status(done run.Run) run.Status {
 
 // count moves the tallies and the breaker.
 func (r *Record) count(done run.Run, p breaker.Policy) {
+	if n := len(r.Recent); n > 0 && r.Recent[n-1].Tail != "" { // history has it
+		r.Recent = slices.Clone(r.Recent)
+		r.Recent[n-1].Tail = ""
+	}
 	r.Recent = append(r.Recent, done)
 	r.Trim()
 	r.Lifetime.add(done)

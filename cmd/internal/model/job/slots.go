@@ -2,6 +2,7 @@ package job
 
 import (
 	"hash/fnv"
+	"slices"
 	"time"
 
 	"github.com/walle/walle/spec"
@@ -193,11 +194,15 @@ func (c calendar) start(slot, floor time.Time) (missed int) {
 		missed = c.schedule.Count(from, slot) - 1
 	}
 	c.Through, c.Owed = later(c.Through, slot), false
-	if n := len(c.Started); n > 0 && c.schedule.Next(c.Started[n-1].To).Equal(slot) {
-		c.Started[n-1].To = slot
-		return missed
+	// Not just the latest range: hosts whose clocks differ take turns at extending one each.
+	started := Range{slot, slot}
+	for i, r := range slices.Backward(c.Started) {
+		if r.To.Before(slot) && c.schedule.Next(r.To).Equal(slot) {
+			started.From, c.Started = r.From, slices.Delete(slices.Clone(c.Started), i, i+1)
+			break
+		}
 	}
-	c.Started = append(c.Started, Range{slot, slot})
+	c.Started = append(c.Started, started)
 	c.Started = c.Started[max(0, len(c.Started)-keptRanges):]
 	return missed
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/walle/walle/spec"
@@ -53,5 +54,5 @@ func (r *Record) SetupNeeded() string {
 	if r.Obstacle != nil && r.Obstacle.State == NeedsSetup {
 		return r.Obstacle.Detail
 	}
-	return r.Unready
+	return cmp.Or(r.Unready, r.Stranded)
 }

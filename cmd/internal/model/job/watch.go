@@ -12,7 +12,8 @@ import (
 
 // A Watch is what was last seen of the file or page that triggers a job.
 type Watch struct {
-	Of        string    `json:"of,omitempty"` // a digest of the predicate that the rest refers to
+	Of        string    `json:"of,omitempty"`   // a digest of the predicate that the rest refers to
+	Host      string    `json:"host,omitempty"` // in a fleet, whose file it is
 	Known     bool      `json:"known,omitempty"`
 	Holds     bool      `json:"holds,omitempty"`
 	Mark      string    `json:"mark,omitempty"`     // a new mark is a new edge, even if it held before
@@ -43,7 +44,7 @@ func watchName(j *spec.Job) string {
 // ShouldLook reports whether it is time to look at the job's file or page.
 // Edges are noticed even while the job runs, cools down or is held.
 func (r *Record) ShouldLook(j *spec.Job, now time.Time) bool {
-	if invalid(j) || watch(j) == nil || r.Off || r.Unaccepted != "" || r.Damage != nil {
+	if invalid(j) || watch(j) == nil || r.Off || r.Unaccepted != "" || r.Damage != nil || r.Aside != "" {
 		return false
 	}
 	every := watch(j).Every
@@ -59,7 +60,7 @@ func (r *Record) Saw(j *spec.Job, holds bool, mark string, now time.Time) (run.T
 			Type: event.Recovered, Message: "its trigger can be read again",
 		}}, now)
 	}
-	r.Triggers.Watch = Watch{Of: was.Of, Known: true, Holds: holds, Mark: mark}
+	r.Triggers.Watch = Watch{Of: was.Of, Host: was.Host, Known: true, Holds: holds, Mark: mark}
 	source := r.looked(j, now)
 	rising := holds && (!was.Holds || mark != was.Mark) && (was.Known || !watch(j).Changed)
 	id := fmt.Sprintf("%s-%d-%d", source, now.UnixMilli(), r.LastRun+len(r.Triggers.Pending))

@@ -94,6 +94,7 @@ type Run struct {
 	StartedAt  time.Time `json:"started_at"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 	Keeper     Process   `json:"keeper"`
+	Host       string    `json:"host,omitempty"` // set in a fleet
 	Outcome
 }
 
@@ -103,6 +104,7 @@ type Outcome struct {
 	ExitCode  *int    `json:"exit_code,omitempty"`
 	Signal    string  `json:"signal,omitempty"` // what killed it, other than walle
 	Error     string  `json:"error,omitempty"`  // empty only on success
+	Tail      string  `json:"tail,omitempty"`   // the end of its log, in a fleet
 	Phases    []Phase `json:"phases,omitempty"`
 	Workspace string  `json:"workspace,omitempty"` // set when walle made one
 	Agent     *Agent  `json:"agent,omitempty"`     // set for a job that has prompts or fixes

@@ -170,7 +170,7 @@ func askToStop(s *site.Site, subject ledger.Subject, n int) (*job.Live, error) {
 	if err != nil || r.Live == nil {
 		return nil, err
 	}
-	if err := keeper.Nudge(r.Live); err != nil && !errors.Is(err, os.ErrProcessDone) {
+	if err := keeper.Nudge(s.Ledger, r.Live); err != nil && !errors.Is(err, os.ErrProcessDone) {
 		return nil, fmt.Errorf("cannot reach the keeper of run %s: %w", r.Live.ID(), err)
 	}
 	return r.Live, nil

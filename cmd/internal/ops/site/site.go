@@ -46,6 +46,8 @@ func open(state string, c clock.Clock, load func(lastValid *spec.Settings) (*spe
 	if err != nil {
 		return nil, NoRecipes(err)
 	}
+	l, _ = l.Follow(set.Settings) // if it cannot, this host's own state is what there is to see
+	l.Spread(set)
 	l.AddSpawns(set, func(string) bool { return true })
 	return &Site{l, set}, nil
 }
@@ -61,6 +63,9 @@ func OpenOrEmpty(recipes, state string, c clock.Clock) (*Site, error) {
 // Subject finds a job by name, even one whose recipe is gone.
 func (s *Site) Subject(name string) (ledger.Subject, error) {
 	if j := s.Set.Job(name); j != nil {
+		return ledger.About(j), nil
+	}
+	if j := s.Set.Job(job.Instance(name, s.Here)); j != nil {
 		return ledger.About(j), nil
 	}
 	if names, _ := s.Names(); slices.Contains(names, name) {
@@ -123,7 +128,7 @@ func (s *Site) Find(nameOrID string) (run.Run, job.Record, error) {
 	if err != nil {
 		return run.Run{}, r, err
 	}
-	if !isID {
+	if name = subject.Name; !isID {
 		numbers, _ := s.RunNumbers(name)
 		if n = slices.Max(append(numbers, r.LastRun)); n == 0 {
 			return run.Run{}, r, fmt.Errorf("%s has not run yet\n  hint: `walle status %[1]s` says when it will", name)

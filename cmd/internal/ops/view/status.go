@@ -15,7 +15,7 @@ import (
 )
 
 // TickPatience is how long ticks may be absent before they count as stopped.
-const TickPatience = 5 * time.Minute
+const TickPatience = ledger.TickPatience
 
 // Status is the state of every job, and of walle itself.
 type Status struct {

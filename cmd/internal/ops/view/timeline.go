@@ -109,7 +109,7 @@ func coming(s *site.Site, j *spec.Job, r *job.Record, n int) []Time {
 	}
 	times := []Time{{next}}
 	if !j.Schedule.IsZero() && r.Breaker.Failures == 0 {
-		for _, at := range r.Slots.Upcoming(j, s.Host, n-1, next) {
+		for _, at := range r.Slots.Upcoming(j, s.JitterSeed(), n-1, next) {
 			times = append(times, Time{at})
 		}
 	}

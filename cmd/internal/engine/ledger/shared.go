@@ -1,0 +1,142 @@
+package ledger
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/spec"
+)
+
+// These gather what the rules for a record that several hosts share need to know.
+
+// Spread puts in place of each job that runs once on every host its instances, such as backup@web1.
+func (l *Ledger) Spread(set *spec.Set) {
+	perHost := func(j *spec.Job) bool { return j.EachHost || l.Fleet != nil && j.Schedule.AtBoot() }
+	if !slices.ContainsFunc(set.Jobs, perHost) {
+		return
+	}
+	var jobs []*spec.Job
+	hosts := l.HostNames()
+	for _, j := range set.Jobs {
+		if !perHost(j) {
+			jobs = append(jobs, j)
+			continue
+		}
+		for _, host := range hosts {
+			if instance := *j; job.RunsOn(j, host) {
+				instance.Name = job.Instance(j.Name, host)
+				jobs = append(jobs, &instance)
+			}
+		}
+	}
+	slices.SortFunc(jobs, func(a, b *spec.Job) int { return strings.Compare(a.Name, b.Name) })
+	set.Jobs = jobs
+}
+
+// JitterSeed is what makes a job's jitter differ between machines. In a fleet all must agree on it.
+func (l *Ledger) JitterSeed() string {
+	if l.Fleet != nil {
+		return ""
+	}
+	return l.Host
+}
+
+// Elsewhere reports whether a run was on another host, which has its processes, log and workspace.
+func (l *Ledger) Elsewhere(r run.Run) bool { return r.Host != "" && r.Host != l.Here }
+
+// define makes this host's recipe the one in force, if it may. It reports whether it
+// now is, and whether that is new.
+func (l *Ledger) define(s Subject, r *job.Record) (inForce, changed bool) {
+	was := r.Defined
+	next := job.Definition{Host: l.Here, EditedAt: was.EditedAt}
+	if s.Job != nil {
+		next.Digest, next.OneOff = inspect.Definition(s.Job), s.Job.Origin == spec.Origin{}
+	}
+	if was.Host != "" && was.Digest == next.Digest {
+		return true, false
+	}
+	if _, host := job.SplitInstance(s.Name); s.Job == nil && host != "" && host != l.Here && l.author(host) != job.Forgotten {
+		return false, false // that host may have joined since the jobs were spread
+	}
+	if next.Revision = l.LastTick().Revision; s.Job != nil {
+		if info, err := os.Stat(s.Job.File); err == nil {
+			next.EditedAt = info.ModTime().UTC()
+		}
+	}
+	if !was.YieldsTo(next, l.author(was.Host)) {
+		return false, false
+	}
+	r.Defined = next
+	return true, true
+}
+
+// adapt leaves out the facts that are only this host's, where another's are on record.
+func (l *Ledger) adapt(facts *job.Facts, r *job.Record, redefined bool) {
+	facts.Fingerprint.Host, facts.Known = l.Here, !redefined
+	if theirs := r.Fix.Fingerprint; !redefined && theirs.Host != "" && theirs.Host != l.Here {
+		facts.Fingerprint = theirs
+	}
+	if r.Defined.Host != l.Here {
+		facts.HealOff = facts.HealOff || r.HealOff
+	}
+}
+
+// candidates returns the other hosts that are ticking and may run a job as it is defined.
+func (l *Ledger) candidates(j *spec.Job, r *job.Record) (names []string) {
+	hosts, _ := l.Hosts() // a store that is out of reach fails the write too
+	for _, h := range hosts {
+		if h.Name != l.Here && h.Ticking && h.Revision.Compare(r.Defined.Revision) >= 0 && (j == nil || l.mayRun(j, r, h.Name)) {
+			names = append(names, h.Name)
+		}
+	}
+	return names
+}
+
+// mayRun adds to a job's own `hosts` that work which cannot start afresh goes on where its workspace is.
+func (l *Ledger) mayRun(j *spec.Job, r *job.Record, host string) bool {
+	if again := r.Again; again != nil && again.Reason == run.Reclaim && again.From > 0 && !job.Repeatable(j) {
+		if from, err := l.Run(*r, again.From); err == nil && from.Host != "" && from.Workspace != "" && len(from.Completed()) > 0 {
+			return host == from.Host
+		}
+	}
+	return job.RunsOn(j, host)
+}
+
+// standAside has this host leave a job alone, and tells a person if every host does.
+func (l *Ledger) standAside(s Subject, r *job.Record, why run.Reason, now time.Time) {
+	_, instance := job.SplitInstance(s.Name) // of a host whose silence is told by itself
+	j, message := s.Job, "none of the hosts that may run it is ticking"
+	if why == job.Behind {
+		j, message = nil, "every host that is ticking has an older recipe than "+r.Defined.Host+" had; update them, or run `walle fleet forget "+r.Defined.Host+"`"
+	}
+	if l.Fleet != nil && instance == "" && !r.Defined.OneOff && now.Sub(r.ActiveAt) >= TickPatience && len(l.candidates(j, r)) == 0 {
+		r.Strand(message, now)
+	}
+	r.Aside = why
+}
+
+// Check is for use inside a Change: it records what this host's checks of a job found.
+func (l *Ledger) Check(j *spec.Job, r *job.Record, found *job.Obstacle, now time.Time) {
+	if l.Fleet == nil {
+		r.Check(j, found, now)
+	} else {
+		r.CheckAmong(j, l.Here, l.candidates(j, r), found, now)
+	}
+}
+
+// Watches reports whether this host looks at a job's trigger. A file is one host's,
+// and another's sight of the same path would be an edge at every tick.
+func (l *Ledger) Watches(j *spec.Job, r *job.Record) bool {
+	watcher := r.Triggers.Watch.Host
+	return l.Fleet == nil || j.Trigger.File == nil || watcher == "" || watcher == l.Here || !slices.Contains(l.candidates(j, r), watcher)
+}
+
+// Minds reports whether it is for this host to say if a job's leftovers are gone.
+func (l *Ledger) Minds(r job.Record) bool {
+	return r.LeftoversOn == "" || r.LeftoversOn == l.Here || l.author(r.LeftoversOn) != job.Ticking
+}

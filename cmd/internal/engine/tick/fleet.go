@@ -1,0 +1,134 @@
+package tick
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state"
+)
+
+// enter reports to the fleet that Settings name, or that this host is still in.
+// An error means that nothing may start.
+func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
+	t.report.Settings = s
+	if t.DryRun {
+		if t.Ledger.Fleet == nil {
+			t.Ledger = t.Ledger.In(t.Ledger.Membership(s))
+		}
+		return nil
+	}
+	if t.Ledger, err = t.Ledger.Follow(s); err != nil || t.Ledger.Fleet == nil {
+		return err
+	}
+	if s.Fleet == nil {
+		t.warn("the Settings name no fleet, but this host is still in one; update its recipes, or leave with `walle fleet pull`")
+	}
+	t.revision = revisionOf(ctx, t.Recipes)
+	warning, err := t.Ledger.CheckIn(t.arrival(), zoneOf(s))
+	if warning != "" {
+		t.warn(warning)
+	}
+	return err
+}
+
+// standDown tells people directly why nothing starts, since the outbox is in the store.
+func (t *tick) standDown(ctx context.Context, why error) {
+	t.trouble(why)
+	_, err := t.Ledger.Ticked(t.arrival())
+	t.trouble(errors.Join(err, t.Ledger.KeepSettings(t.report.Settings)))
+	t.storeFailed(ctx)
+}
+
+// revisionOf returns the commit that a recipe folder has checked out, if git knows of one.
+func revisionOf(ctx context.Context, dir string) (r job.Revision) {
+	git := func(args ...string) []string {
+		var out strings.Builder
+		_, _ = proc.Run(ctx, proc.Command{Argv: append([]string{"git"}, args...), Dir: dir, Env: workspace.GitEnv(os.Environ()), Stdout: &out, Timeout: 10 * time.Second})
+		return strings.Fields(out.String())
+	}
+	head := git("rev-list", "--max-count=1", "--timestamp", "HEAD", "--")
+	if len(head) != 2 {
+		return r
+	}
+	seconds, _ := strconv.ParseInt(head[0], 10, 64)
+	r.Commit, r.At = head[1], time.Unix(seconds, 0).UTC()
+	r.Count, _ = strconv.Atoi(strings.Join(git("rev-list", "--count", r.Commit, "--"), ""))
+	return r
+}
+
+// zoneOf describes this host's own time zone, if schedules are read in it.
+func zoneOf(s spec.Settings) string {
+	if s.Timezone != "" {
+		return ""
+	}
+	offset := func(month time.Month) string {
+		return time.Date(2026, month, 1, 0, 0, 0, 0, time.Local).Format("-07:00")
+	}
+	return offset(time.January) + " " + offset(time.July)
+}
+
+// deliverKept publishes the results that keepers could not, before their runs can be taken for lost.
+func (t *tick) deliverKept() {
+	if t.Ledger.Fleet == nil {
+		return
+	}
+	kept, err := t.Ledger.Unpublished()
+	t.trouble(err)
+	for _, k := range kept {
+		if proc.Identity(k.Live.Keeper).Alive() { // it is still trying
+			continue
+		}
+		if _, _, err := t.Ledger.Deliver(k); !errors.Is(err, state.ErrHeld) {
+			t.trouble(wrap(k.Live.Job, err))
+		}
+	}
+}
+
+// setOwn makes these the conditions of walle itself that hold. In a fleet they are this
+// host's, and those of the others stand until they say otherwise; any may say that one is silent.
+func (t *tick) setOwn(own, common map[string]event.Condition) {
+	l := t.Ledger
+	hosts, _ := l.Hosts() // the write fails too
+	t.trouble(l.StepSystem(func(s *ledger.System, now time.Time) {
+		holding := map[string]event.Condition{}
+		maps.Copy(holding, common)
+		for id, c := range own {
+			if l.Fleet != nil {
+				id, c.Message = job.Instance(id, l.Here), "on "+l.Here+": "+c.Message
+			}
+			holding[id] = c
+		}
+		for _, h := range slices.DeleteFunc(slices.Clone(hosts), func(h ledger.Host) bool { return h.Name == l.Here }) {
+			if h.Silent {
+				holding[job.Instance(event.Self+".silent", h.Name)] = silent(h)
+			}
+			for id, c := range s.Raised {
+				if strings.HasSuffix(id, job.Instance("", h.Name)) {
+					holding[id] = c
+				}
+			}
+		}
+		s.Set(event.Owner{}, holding, now)
+	}))
+}
+
+func silent(h ledger.Host) event.Condition {
+	return event.Condition{
+		Type: event.HostSilent, Inbox: true, Next: "walle fleet",
+		Message: fmt.Sprintf("host %s has not ticked since %s; if it is gone for good, run `walle fleet forget %[1]s`", h.Name, words.Time(h.At)),
+	}
+}
