@@ -113,7 +113,9 @@ func (l line) checkFlags() error {
 		typed, _, _ := strings.Cut(word, "=")
 		if name := strings.TrimLeft(typed, "-"); !slices.Contains(names, name) {
 			hint := "see `walle " + strings.Join(l.path, " ") + " --help`"
-			if near := site.Nearest(name, names); near != "" {
+			if strings.HasPrefix(l.command.args, "PROGRAM") && len(l.args) > 0 {
+				hint = "put -- before " + l.args[0] + ", so that its flags stay its own"
+			} else if near := site.Nearest(name, names); near != "" {
 				hint = "did you mean " + dashed(near) + "?"
 			}
 			return site.Usagef("unknown flag %s\n  hint: %s", typed, hint)

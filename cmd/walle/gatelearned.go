@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"strconv"
 
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/action"
@@ -89,9 +89,9 @@ func listRescues(c *call, s *site.Site) error {
 			return
 		}
 		var t table
-		t.row("FINGERPRINT", "PROVIDER", "GATE", "WORKED", "LAST", "DIAGNOSIS", "NEXT", "COMMAND")
+		t.row("FINGERPRINT", "PROVIDER", "GATE", "SEEN", "FAILED", "LAST", "DIAGNOSIS", "NEXT", "COMMAND")
 		for _, r := range v.Rescues {
-			t.row(r.Fingerprint, words.Visible(r.Provider), r.Reason, fmt.Sprintf("%d/%d", r.Successes, r.Attempts),
+			t.row(r.Fingerprint, words.Visible(r.Provider), r.Reason, strconv.Itoa(r.Seen), strconv.Itoa(r.Failures),
 				word(p, r.Outcome), visibleOr(r.Diagnosis, "–"), nextRescue(r, s), words.Line(visibleOr(r.Command, "–"), 60))
 		}
 		t.write(p)

@@ -7,12 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/walle/walle/cmd/internal/agent/screen"
 	"github.com/walle/walle/cmd/internal/agent/shadow"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
@@ -36,7 +36,7 @@ func shadowCommand() command {
 
 func runShadow(c *call, s *site.Site) error {
 	program, provider := c.arg(), c.String("provider")
-	if provider != "" && !slices.Contains([]string{"claude", "codex", "gemini"}, provider) {
+	if provider != "" && !screen.Knows(provider) {
 		return site.Usagef("--provider: walle cannot read the prompts of %q\n  hint: give claude, codex or gemini; leave it out for any other program", provider)
 	}
 	if _, err := exec.LookPath(program); err != nil {

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/walle/walle/cmd/internal/agent/mockapi"
 )
 
 // TestRealCLIsUnderShadow runs each CLI interactively, with nobody at the keyboard.
+// Gemini CLI is slow to start, so it runs only by name: -run TestRealCLIsUnderShadow/gemini.
 func TestRealCLIsUnderShadow(t *testing.T) {
 	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
 		t.Fatal(err)
@@ -16,7 +19,11 @@ func TestRealCLIsUnderShadow(t *testing.T) {
 	if !mockapi.Isolate(t) {
 		return
 	}
-	for _, cli := range []string{"claude", "codex", "gemini"} {
+	clis := []string{"claude", "codex"}
+	if strings.HasSuffix(flag.Lookup("test.run").Value.String(), "/gemini") {
+		clis = []string{"gemini"}
+	}
+	for _, cli := range clis {
 		t.Run(cli, func(t *testing.T) { goesOnUntilDanger(newDesk(t), cli) })
 	}
 }

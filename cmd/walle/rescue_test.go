@@ -49,11 +49,25 @@ func TestRescueAnswersAnUnknownCLI(t *testing.T) {
 
 	s.show("Run this command?\n$ git push --force" + acmeMenu)
 	s.awaitBells(1)
+	s.show("Tip: this is still the same prompt.\n\nRun this command?\n$ git push --force" + acmeMenu)
+	time.Sleep(500 * time.Millisecond) // for several looks
 	s.show("Stopped.")
 	s.await("an empty inbox", func() bool { return s.inboxSize() == 0 })
 	s.quit()
 	s.wantKeys("2")
 	s.wantTrail("approve default make test", "escalate blocklist git push --force")
+}
+
+func TestRescueRingsForEachPromptThatItLeaves(t *testing.T) {
+	s := newDesk(t).shadow("acme")
+	s.show("Use the tool docs.search?" + acmeMenu)
+	s.awaitBells(1)
+	s.press("2")
+	s.show("Use the tool docs.fetch?" + acmeMenu)
+	s.awaitRescue(learned.CoolingOff)
+	s.awaitBells(2)
+	s.quit()
+	s.wantKeys("2")
 }
 
 func TestRescueLearnsAParserRuleAndCtrlCRetiresIt(t *testing.T) {

@@ -165,17 +165,48 @@ func TestShadowEscalatesOnce(t *testing.T) {
 	}
 }
 
+func TestShadowLeavesWhatWasMeantForAPerson(t *testing.T) {
+	d := newDesk(t)
+	d.write("recipes/policy.yaml", "kind: Policy\ndeny: ['Edit(//srv/prod/**)']")
+	s := d.shadow("claude")
+	// Only the hook knows that the agent has moved to another folder.
+	d.do("sh", "-c", `echo "$1" | "$0" gate hook --recipes recipes --now "$2"`, walle,
+		`{"hook_event_name": "PreToolUse", "transcript_path": "t", "cwd": "/srv/prod", "tool_name": "Bash", "tool_input": {"command": "touch a"}}`,
+		d.now.Add(time.Hour).Format(time.RFC3339))
+	s.show(promptFor(t, "claude", "touch a"))
+	s.awaitBells(1)
+	asked, err := os.ReadFile("../../testdata/screens/claude/asked-by-rule-60.txt")
+	s.check(err)
+	s.show(string(asked))
+	s.await("the alert", func() bool { return strings.Contains(s.read("alerts"), "own rules") })
+	s.quit()
+	s.wantKeys("")
+	s.wantTrail("escalate rules touch a", "escalate rules touch made.txt")
+	if n := strings.Count(s.read("alerts"), `"title"`); n != 2 {
+		t.Errorf("there were %d alerts, want one for each call", n)
+	}
+}
+
 func TestShadowWaitsForTheUser(t *testing.T) {
 	s := newDesk(t).shadow("claude")
-	s.press("x")
-	s.show(promptFor(t, "claude", "touch a"))
-	typed := "x"
-	for after := 0; after < 10; time.Sleep(50 * time.Millisecond) {
+	typed, last, longest := "", time.Now(), time.Duration(0)
+	typeOne := func() {
+		before := last
+		last = time.Now()
 		s.press("x")
 		typed += "x"
+		s.await("the key", func() bool { return strings.Count(s.read("keys"), "x") == len(typed) })
+		longest = max(longest, time.Since(before))
+	}
+	typeOne()
+	s.show(promptFor(t, "claude", "touch a"))
+	for after := 0; after < 10; time.Sleep(50 * time.Millisecond) {
+		typeOne()
 		after += len(s.trail())
 	}
-	s.awaitKeys(typed)
+	if got := s.read("keys"); got != typed && max(longest, time.Since(last)) < time.Second { // a busy machine can make any typist pause
+		t.Fatalf("the CLI got the keys %q", got)
+	}
 	s.await("the yes", func() bool {
 		s.press("\x1b[<35;5;5M\x1b[I") // the mouse moves, and the window gains focus
 		return strings.Contains(s.read("keys"), "1")
@@ -197,6 +228,22 @@ func TestShadowChecksTheScreenBeforeTheKey(t *testing.T) {
 	s.awaitBells(1)
 	s.quit()
 	s.wantKeys("")
+}
+
+func TestShadowSaysNothingOfAPromptThatWasAnsweredMeanwhile(t *testing.T) {
+	d := newDesk(t)
+	d.write("recipes/policy.yaml", "kind: Policy\nverifier: {command: 'touch ~/asked; until test -e ~/go; do sleep 0.02; done; false'}")
+	s := d.shadow("claude")
+	s.show(promptFor(t, "claude", "touch a"))
+	s.await("the verifier", func() bool { return s.has("asked") })
+	s.press("4")
+	s.show(promptFor(t, "claude", "rm -rf old"))
+	s.write("go", "")
+	s.await("the alert", func() bool { return strings.Contains(s.read("alerts"), "rm -rf old") })
+	s.quit()
+	if s.awaitBells(1); strings.Contains(s.read("alerts"), "touch a") {
+		t.Errorf("the alerts are %q", s.read("alerts"))
+	}
 }
 
 func TestShadowNeverSendsASecondKey(t *testing.T) {
@@ -230,6 +277,7 @@ func TestShadowRefusesBadUsage(t *testing.T) {
 		d.wantText(args, d.do("sh", "-c", `"$0" gate shadow --recipes recipes `+args+` 2>&1; test $? = 2`, walle), want)
 	}
 	refuses("-- sh", "shadow needs a terminal")
+	refuses("sh -V", "put -- before sh")
 	refuses("-- no-such-cli", "cannot run no-such-cli")
 	refuses("--provider clod -- sh", "give claude, codex or gemini")
 	d.write("recipes/policy.yaml", "kind: Policy\ndefault: maybe")

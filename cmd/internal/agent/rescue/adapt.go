@@ -19,58 +19,32 @@ const rightAfter = 10 * time.Second
 // rules holds the ids of the learned rules that had a part in an approval.
 type rules struct{ parser, fingerprint, approval string }
 
-// A sighting is a prompt, and the rules that read it.
-type sighting struct {
-	prompt screen.Prompt
-	by     rules
-}
-
 // An approval is a keystroke of walle's, and the rules behind it.
 type approval struct {
 	by rules
 	at time.Time
 }
 
-// saw keeps several prompts, as the next may be read before an approval is reported.
-func (r *Rescuer) saw(p screen.Prompt, by rules) {
-	const keep = 4
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.seen = slices.DeleteFunc(r.seen, func(s sighting) bool { return s.prompt.Same(p) })
-	r.seen = append(r.seen[max(0, len(r.seen)-keep+1):], sighting{p, by})
+// Approved notes that the prompt which Read found in f was approved by a keystroke of walle's.
+func (r *Rescuer) Approved(provider string, f screen.Frame, d gate.Decision) {
+	_, _, by := r.read(provider, f)
+	r.approved(d, by)
 }
-
-func (r *Rescuer) readers(p screen.Prompt) rules {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if i := slices.IndexFunc(r.seen, func(s sighting) bool { return s.prompt.Same(p) }); i >= 0 {
-		return r.seen[i].by
-	}
-	return rules{}
-}
-
-// Approved notes that a prompt from Read was approved by a keystroke of walle's.
-func (r *Rescuer) Approved(p screen.Prompt, d gate.Decision) { r.approved(d, r.readers(p)) }
 
 func (r *Rescuer) approved(d gate.Decision, by rules) {
 	if d.Stage == warden.StageLearned {
 		by.approval = warden.LearnedID(d.Rule)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.latest = approval{by, r.ledger.Clock.Now()}
 }
 
-// Interrupted notes that the user pressed Ctrl-C. If that was right after the latest
-// approval, it retires the learned rules that had a part in it.
-func (r *Rescuer) Interrupted() {
-	r.mu.Lock()
-	latest := r.latest
-	r.latest = approval{}
-	r.mu.Unlock()
-	if r.ledger.Clock.Now().Sub(latest.at).Abs() <= rightAfter {
-		r.warn(retire(r.ledger, latest.by, learned.Interrupted))
+// Interrupted notes that the user pressed Ctrl-C, some time ago. If that was right after
+// the latest approval, it retires the learned rules that had a part in it.
+func (r *Rescuer) Interrupted(ago time.Duration) {
+	if r.ledger.Clock.Now().Add(-ago).Sub(r.latest.at).Abs() <= rightAfter {
+		r.warn(retire(r.ledger, r.latest.by, learned.Interrupted))
 	}
+	r.latest = approval{}
 }
 
 func retire(l *ledger.Ledger, by rules, why string) (err error) {
@@ -92,8 +66,8 @@ func retire(l *ledger.Ledger, by rules, why string) (err error) {
 // ApprovedByHand notes that a person said yes to a prompt that had been escalated.
 // A call that is in any doubt, or that holds a secret, teaches nothing.
 func (r *Rescuer) ApprovedByHand(p screen.Prompt, d gate.Decision) {
-	if d.Decision != gate.Escalate || p.Cut || len(p.Others) > 0 || len(p.Call.Input) > maxCommand ||
-		len(r.policy.Problems) > 0 || r.warden.Mask(p.Call.Input) != p.Call.Input {
+	if d.Decision != gate.Escalate || d.Stage == gate.StageBlocklist || d.Stage == gate.StageRules ||
+		p.Cut || len(p.Others) > 0 || len(p.Call.Input) > maxCommand || r.redact(p.Call.Input) != p.Call.Input {
 		return
 	}
 	rule, ok := learnable(r.policy, p.Call)

@@ -78,13 +78,14 @@ func TestOldApprovalsDoNotCount(t *testing.T) {
 
 func TestSomeApprovalsTeachNothing(t *testing.T) {
 	r := newRig(t, strict+"deny: [\"Bash(make deploy:*)\"]\nask: [\"Bash(git push:*)\"]")
-	for _, command := range []string{"rm -rf build", "make deploy", "git push", "ls *", "TOKEN=abcdef123 make"} {
+	for _, command := range []string{"rm -rf build", "make deploy", "git push", "ls *", "TOKEN=abcdef123 make", "deploy -k sk-a1b2c3d4e5f6g7h8i9j0k1"} {
 		r.byHand(command, learned.Threshold)
 	}
 	call, escalated := hook.Call{Tool: "Bash", Input: "make"}, gate.Decision{Decision: gate.Escalate}
 	r.ApprovedByHand(screen.Prompt{Call: call, Cut: true}, escalated)
 	r.ApprovedByHand(screen.Prompt{Call: call, Others: []string{"ma ke"}}, escalated)
 	r.ApprovedByHand(screen.Prompt{Call: call}, gate.Decision{Decision: gate.Approve})
+	r.ApprovedByHand(screen.Prompt{Call: call}, gate.Decision{Decision: gate.Escalate, Stage: gate.StageRules})
 	equal(t, "signals", len(must(learned.Signals(r.ledger).All())), 0)
 
 	r.byHand("make test", learned.Threshold)
@@ -99,13 +100,14 @@ func TestCtrlCRetiresAnApprovalRuleUntilItIsRemoved(t *testing.T) {
 
 	r.show(codex("make test"), readAndApproved)
 	r.later(rightAfter + time.Second)
-	r.Interrupted()
+	r.Interrupted(0)
 	r.show(codex("make test"), readAndApproved)
 	r.show(codex("ls"), readAndApproved)
-	r.Interrupted()
+	r.Interrupted(0)
 
 	r.show(codex("make test"), readAndApproved)
-	r.Interrupted()
+	r.later(time.Minute) // the watcher was waiting for a verifier
+	r.Interrupted(time.Minute - time.Second)
 	r.byHand("make test", learned.Threshold)
 	equal(t, "why", one(t, r.upkeep()).Why, learned.Interrupted)
 	r.show(codex("make test"), readAndEscalated)
@@ -120,7 +122,7 @@ func TestCtrlCRetiresWhatReadThePrompt(t *testing.T) {
 				if r.show(text, learned.Approved); reused {
 					r.show(text, readAndApproved)
 				}
-				r.Interrupted()
+				r.Interrupted(0)
 				r.later(learned.BarredFor - time.Hour)
 				r.show(text, learned.Suppressed)
 				equal(t, "questions to the model", len(r.api.Requests()), 1)

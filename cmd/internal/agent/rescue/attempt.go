@@ -13,17 +13,13 @@ import (
 	"github.com/walle/walle/state/breaker"
 )
 
-// A Result is what came of a miss.
+// A Result is what came of a miss. If it is Escalated, an alert is open until the
+// warden is told to Settle it.
 type Result struct {
 	Outcome  learned.Outcome
-	Prompt   *screen.Prompt  // nil if none could be read
-	Question warden.Question // these two are set once the prompt has been judged
-	Decision gate.Decision
+	Prompt   *screen.Prompt // nil if none could be read
+	Decision gate.Decision  // once the prompt has been judged
 }
-
-// Escalated reports whether the policy left the prompt to a person. An alert is then
-// open, until the warden is told to Settle the Question.
-func (r Result) Escalated() bool { return r.Outcome == learned.Escalated }
 
 // An attempt is the handling of one miss.
 type attempt struct {
@@ -46,9 +42,13 @@ func (r *Rescuer) Missed(ctx context.Context, miss screen.Miss, t screen.Termina
 		a.frame = screen.Frame{Lines: miss.Tail}
 	}
 	a.id = fingerprint(miss, a.frame, a.Prompt)
-	if err := a.claim(); err != nil { // with no record, nothing would bound the retries
+	tell, err := a.claim()
+	if err != nil { // with no record, nothing would bound the retries
 		r.warn(err)
 		return Result{Outcome: learned.Suppressed}
+	}
+	if tell {
+		a.tell(ctx, "it has failed before, or you have stopped it")
 	}
 	if a.Outcome != learned.Trying {
 		return a.Result
@@ -78,10 +78,11 @@ func (a *attempt) screened() learned.Outcome {
 	return learned.Trying
 }
 
-// claim records the sighting, and takes the one attempt if there may be one.
-func (a *attempt) claim() error {
+// claim records the sighting, and takes the one attempt if there may be one. If
+// there may not, it reports whether to tell a person.
+func (a *attempt) claim() (tell bool, err error) {
 	screened, tail := a.Outcome, a.redactLines(a.miss.Tail)
-	return learned.Rescues(a.ledger).Put(a.id, func(r *learned.Rescue, now time.Time) {
+	err = learned.Rescues(a.ledger).Put(a.id, func(r *learned.Rescue, now time.Time) {
 		*r = r.Sighted(now)
 		r.Fingerprint, r.Provider, r.Reason, r.Tail = a.id, words.Cut(a.miss.Provider, maxColumns), a.miss.Reason, tail
 		if a.Prompt != nil {
@@ -90,14 +91,15 @@ func (a *attempt) claim() error {
 		if r.Outcome, a.before = screened, r.Breaker; screened == learned.Trying {
 			*r = r.Claimed(now)
 		}
+		*r, tell = r.Warned(now)
 		a.Outcome = r.Outcome
 		a.diagnose(r)
 	})
+	return tell, err
 }
 
 func (a *attempt) diagnose(r *learned.Rescue) {
-	_, known := builtIn(a.miss.Provider)
-	if d := learned.Diagnose(known || a.miss.Known, r.Outcome); d != "" {
+	if d := learned.Diagnose(screen.Knows(a.miss.Provider), r.Outcome); d != "" {
 		r.Diagnosis = d
 	}
 }
@@ -106,16 +108,20 @@ func (a *attempt) diagnose(r *learned.Rescue) {
 // keystroke. The model is asked only about a call that the policy would approve.
 func (a *attempt) try(ctx context.Context, confirm bool, reread func(screen.Frame) *screen.Prompt) learned.Outcome {
 	p := *a.Prompt
-	a.Question = warden.Question{Call: p.Call, Others: p.Others, Cut: p.Cut, Source: warden.FromRescue, Provider: p.Provider, Session: a.Session}
-	if d, _ := a.warden.Explain(a.Question); d.Decision == gate.Approve && confirm && len(a.policy.Rescue) > 0 {
+	q := a.Question(p, warden.FromRescue)
+	if d, _ := a.warden.Explain(q); d.Decision == gate.Approve && confirm && len(a.policy.Rescue) > 0 {
 		if _, refusal := a.ask(ctx, confirming); refusal != "" {
 			return refusal
 		}
 	}
-	if a.Decision = a.warden.Judge(ctx, a.Question); ctx.Err() != nil {
+	var told bool
+	if a.Decision, told = a.Judge(ctx, p, q.Source); ctx.Err() != nil {
 		return learned.Stale
-	} else if a.Decision.Decision != gate.Approve {
-		a.warn(a.warden.Alert(ctx, a.Question, a.Decision))
+	}
+	if a.Decision.Decision != gate.Approve {
+		if !told {
+			a.warn(a.warden.Alert(ctx, q, a.Decision))
+		}
 		return learned.Escalated
 	}
 	switch a.terminal.Approve(ctx, p, reread) {
@@ -145,12 +151,20 @@ func (a *attempt) settle(ctx context.Context) {
 	if a.Outcome == learned.Approved {
 		a.approved(a.Decision, by)
 	}
-	if tell || a.Outcome.Troubles() && a.stage != learned.Rescuing {
+	if tell || a.Outcome.Waits() && a.stage != learned.Rescuing {
 		a.warn(leaveWarning(a.ledger, learned.Warning{ID: a.id, Provider: a.miss.Provider, Stage: a.stage, Rule: a.parser, Message: a.trouble}))
 	}
 	if tell {
-		q := warden.Question{Source: warden.FromRescue, Provider: a.miss.Provider, Session: a.Session}
-		q.Call.Tool, q.Call.Input, q.Call.Dir = "prompt", a.id, a.frame.Dir
-		a.warn(a.warden.Tell(ctx, q, gate.Decision{Stage: gate.StageParse, Reason: "It could not be rescued: " + a.trouble + "."}))
+		a.tell(ctx, a.trouble)
 	}
+}
+
+// tell sends word that the CLI may be waiting.
+func (a *attempt) tell(ctx context.Context, why string) {
+	q := warden.Question{Source: warden.FromRescue, Provider: a.miss.Provider, Session: a.Session}
+	q.Call.Tool, q.Call.Input, q.Call.Dir = "prompt", a.id, a.frame.Dir
+	if a.Prompt != nil {
+		q.Call = a.Prompt.Call
+	}
+	a.warn(a.warden.Tell(ctx, q, gate.Decision{Stage: gate.StageParse, Reason: "It was not rescued: " + why + ". See `walle gate rescues`."}))
 }

@@ -4,9 +4,8 @@
 package rescue
 
 import (
-	"cmp"
 	"slices"
-	"sync"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
 	"github.com/walle/walle/cmd/internal/agent/hook"
@@ -18,7 +17,7 @@ import (
 	"github.com/walle/walle/spec"
 )
 
-// A Rescuer watches over one terminal. It is safe for concurrent use. Trouble with
+// A Rescuer watches over one terminal. It is for one goroutine. Trouble with
 // its records goes to the warden's Warn.
 type Rescuer struct {
 	// Session names the terminal in the audit trail. Set it before use.
@@ -29,29 +28,30 @@ type Rescuer struct {
 	policy   spec.Policy
 	settings spec.Settings
 
-	mu     sync.Mutex
-	seen   []sighting
-	latest approval
+	started time.Time
+	latest  approval
 }
 
 // New returns a Rescuer. It reads nothing yet.
 func New(l *ledger.Ledger, w *warden.Warden, p spec.Policy, s spec.Settings) *Rescuer {
-	return &Rescuer{ledger: l, warden: w, policy: p, settings: s}
+	return &Rescuer{ledger: l, warden: w, policy: p, settings: s, started: l.Clock.Now()}
 }
 
 // Read is screen.Read, and then the active parser rules and promoted fingerprints.
 // It looks them up afresh, so that removing one takes effect in every terminal.
 func (r *Rescuer) Read(provider string, f screen.Frame) (*screen.Prompt, *screen.Miss) {
+	prompt, miss, _ := r.read(provider, f)
+	return prompt, miss
+}
+
+func (r *Rescuer) read(provider string, f screen.Frame) (*screen.Prompt, *screen.Miss, rules) {
 	prompt, miss := screen.Read(provider, f)
-	var by rules
 	if miss != nil && !miss.Stale {
-		prompt, by = r.readLearned(*miss, f)
+		if prompt, by := r.readLearned(*miss, f); prompt != nil {
+			return prompt, nil, by
+		}
 	}
-	if prompt == nil {
-		return nil, miss
-	}
-	r.saw(*prompt, by)
-	return prompt, nil
+	return prompt, miss, rules{}
 }
 
 func (r *Rescuer) readLearned(miss screen.Miss, f screen.Frame) (*screen.Prompt, rules) {
@@ -120,6 +120,11 @@ func forbids(p spec.Policy, c hook.Call) bool {
 	return d.Decision == gate.Escalate && (d.Stage == gate.StageBlocklist || d.Stage == gate.StageRules)
 }
 
+// Fingerprint names the miss in f, whatever else on the screen changes.
+func (r *Rescuer) Fingerprint(miss screen.Miss, f screen.Frame) string {
+	return fingerprint(miss, f, r.fallback(miss.Provider, f))
+}
+
 // fingerprint goes by the menu where no command could be read, so that a layout
 // which defeats walle is one pattern and not one for every command.
 func fingerprint(miss screen.Miss, f screen.Frame, p *screen.Prompt) string {
@@ -128,14 +133,6 @@ func fingerprint(miss screen.Miss, f screen.Frame, p *screen.Prompt) string {
 		subject = p.Call.Tool + " " + p.Call.Input
 	}
 	return learned.Fingerprint(miss.Provider, subject, miss.Reason)
-}
-
-// builtIn returns the provider's name if walle ships a parser for it, or else "other".
-func builtIn(provider string) (name string, ok bool) {
-	if ok = slices.Contains([]hook.Dialect{hook.Claude, hook.Codex, hook.Gemini}, hook.Dialect(provider)); ok {
-		name = provider
-	}
-	return cmp.Or(name, "other"), ok
 }
 
 func (r *Rescuer) warn(err error) {

@@ -106,6 +106,20 @@ func TestFailuresCoolDownAndThenSuppress(t *testing.T) {
 	equal(t, "seen, attempts, failures, in a row", [4]int{got.Seen, got.Attempts, got.Failures, got.Breaker.Failures}, [4]int{9, 5, 4, 0})
 }
 
+func TestASuppressedPromptIsStillToldOnceAnHour(t *testing.T) {
+	r := newRig(t, "")
+	for _, pause := range []time.Duration{2 * time.Minute, 15 * time.Minute, 0} {
+		r.show(odd("make"), learned.Unparsed)
+		r.later(pause)
+	}
+	first := one(t, r.rescues()).WarnedAt
+	r.show(odd("make"), learned.Suppressed)
+	equal(t, "told within the hour", one(t, r.rescues()).WarnedAt.After(first), false)
+	r.later(time.Hour)
+	r.show(odd("make"), learned.Suppressed)
+	equal(t, "told after it", one(t, r.rescues()).WarnedAt.After(first), true)
+}
+
 func TestWhatIsNotLiveIsSilent(t *testing.T) {
 	r := newRig(t, withModel)
 	r.show(common("make")+"\nI ran it.", learned.Stale)

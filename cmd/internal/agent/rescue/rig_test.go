@@ -115,10 +115,10 @@ func (r *rig) show(text string, want learned.Outcome) (got Result) {
 	if p, miss := r.Read(r.provider, r.Frame()); miss != nil {
 		got = r.Missed(r.t.Context(), *miss, r)
 	} else if p != nil {
-		d := r.warden.Judge(r.t.Context(), warden.Question{Call: p.Call, Others: p.Others, Cut: p.Cut, Source: warden.FromShadow})
+		d, _ := r.Judge(r.t.Context(), *p, warden.FromShadow)
 		if got = (Result{Outcome: readAndEscalated, Prompt: p, Decision: d}); d.Decision == gate.Approve {
 			got.Outcome, r.keys = readAndApproved, p.Yes.Key
-			r.Approved(*p, d)
+			r.Approved(r.provider, r.Frame(), d)
 		}
 	}
 	wantKeys := ""

@@ -57,7 +57,10 @@ type telemetry struct {
 }
 
 func newEvent(miss screen.Miss) event {
-	provider, _ := builtIn(miss.Provider) // any other is named after a program
+	provider := miss.Provider
+	if !screen.Knows(provider) { // it is then named after a program
+		provider = "other"
+	}
 	return event{Name: "approval_ai_refinement", Provider: provider, Source: warden.FromShadow, Reason: miss.Reason, Validation: notProposed}
 }
 

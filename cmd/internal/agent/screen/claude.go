@@ -18,7 +18,7 @@ func claude(f Frame, m Menu) widget {
 	below := slices.DeleteFunc(slices.Clone(f.Lines[m.End:]), claudeScrolls)
 	w := widget{
 		known: true, atBottom: onlyHints(below), closed: strings.Contains(strings.ToLower(flow(below)), "esc to cancel"),
-		cut: slices.ContainsFunc(f.Lines[m.End:], claudeScrolls), shown: flow(body),
+		cut: slices.ContainsFunc(f.Lines[m.End:], claudeScrolls), held: claudeHolds(flow(body[last+1:])), shown: flow(body),
 	}
 	if top < 0 || first == last {
 		w.claudeHeadless(claudeText(body[:last]), flow(body[last+1:]))
@@ -49,6 +49,13 @@ func (w *widget) claudeHeadless(subject []string, question string) {
 	if !strings.HasSuffix(question, "proceed?") {
 		w.tool, w.readings = "Edit", []string{"…/" + strings.TrimSuffix(question[strings.LastIndex(question, " ")+1:], "?")}
 	}
+}
+
+// claudeHolds reports whether the notes above the question put it down to a rule or a hook.
+func claudeHolds(notes string) bool {
+	notes = strings.ReplaceAll(notes, "│ ", "")
+	return slices.ContainsFunc([]string{"requires confirmation", "says to ask", "to update hooks", "to update rules"},
+		func(mark string) bool { return strings.Contains(notes, mark) })
 }
 
 func claudeScrolls(line string) bool {

@@ -52,7 +52,7 @@ func (w *widget) geminiFile(title string) {
 func inside(lines []string) []string {
 	out := make([]string, len(lines))
 	for i, line := range lines {
-		out[i] = Unbox(line)
+		out[i] = unbox(line)
 	}
 	return margin(out, 2)
 }

@@ -38,7 +38,7 @@ func lastList(f Frame) Menu {
 			m.Options, column = append(m.Options, Option{Label: it.label, Key: strconv.Itoa(it.number)}), it.column
 			continue
 		}
-		line := Unbox(f.Lines[m.End])
+		line := unbox(f.Lines[m.End])
 		if line == "" || indent(line) < column {
 			break
 		}
@@ -55,7 +55,7 @@ type item struct {
 }
 
 func parseItem(line string) item {
-	line = Unbox(line)
+	line = unbox(line)
 	text := strings.TrimLeft(line, " ")
 	rest := strings.TrimLeft(text, "❯›●>▶→ ")
 	if len(rest) < 4 || rest[0] < '1' || rest[0] > '9' || (rest[1:3] != ". " && rest[1:3] != ") ") {
@@ -67,8 +67,8 @@ func parseItem(line string) item {
 	}
 }
 
-// Unbox blanks the sides of a box, and keeps the columns of what is in it.
-func Unbox(line string) string {
+// unbox blanks the sides of a box, and keeps the columns of what is in it.
+func unbox(line string) string {
 	if inner, ok := strings.CutPrefix(line, "│"); ok {
 		line = " " + strings.TrimSuffix(inner, "│")
 	}
@@ -100,15 +100,6 @@ func OneTimeYes(options []Option) (Option, bool) {
 		return Option{}, false
 	}
 	return found[0], true
-}
-
-// Durable reports whether choosing label would grant something beyond this one call.
-func Durable(label string) bool {
-	lasting := []string{
-		"always", "again", "all", "every", "everything", "session", "project", "future", "forever", "permanently",
-		"remember", "save", "switch", "mode", "auto", "automatically", "trust", "bypass", "yolo", "allowlist",
-	}
-	return slices.ContainsFunc(wordsOf(label), func(word string) bool { return slices.Contains(lasting, word) })
 }
 
 // trusts reports whether m asks for trust in a folder, where even a plain yes lasts.

@@ -16,7 +16,7 @@ func Read(provider string, f Frame) (*Prompt, *Miss) {
 	if !m.agrees() {
 		return nil, nil
 	}
-	w := parse(hook.Dialect(provider), f, m)
+	w := parse(provider, f, m)
 	if !w.known && (!m.refuses() || trusts(f, m)) { // in a known widget, the no may have scrolled away
 		return nil, nil
 	}
@@ -25,10 +25,10 @@ func Read(provider string, f Frame) (*Prompt, *Miss) {
 	switch yes, once := OneTimeYes(m.Options); {
 	case !w.atBottom:
 		miss.Reason, miss.Stale = NotAtBottom, true
+	case f.Cursor && Knows(provider): // an editor shows its cursor, and these CLIs hide theirs while they ask
+		miss.Reason, miss.Stale = CursorShown, true
 	case !w.known:
 		miss.Reason = UnknownWidget
-	case f.Cursor: // an editor shows its cursor, and these CLIs hide theirs while they ask
-		miss.Reason, miss.Stale = CursorShown, true
 	case m.Selected < 0:
 		miss.Reason = NoSelection
 	case !once:
@@ -38,7 +38,7 @@ func Read(provider string, f Frame) (*Prompt, *Miss) {
 	default:
 		p := &Prompt{
 			Provider: provider, Call: hook.Call{Tool: w.tool, Input: w.readings[0], Dir: f.Dir, Dialect: hook.Dialect(provider)},
-			Others: w.readings[1:], Options: m.Options, Yes: yes, Selected: m.Selected, Cut: w.cut, Shown: w.shown,
+			Others: w.readings[1:], Options: m.Options, Yes: yes, Selected: m.Selected, Cut: w.cut, Held: w.held, Shown: w.shown,
 		}
 		if w.closed {
 			return p, nil
@@ -56,22 +56,32 @@ type widget struct {
 	tool     string
 	readings []string // of the call's input, the likeliest first
 	cut      bool
+	held     bool
 	shown    string
 }
 
-func parse(provider hook.Dialect, f Frame, m Menu) (w widget) {
-	switch provider {
+// Knows reports whether there is a parser for a provider's prompts.
+func Knows(provider string) bool { return parserOf(provider) != nil }
+
+func parserOf(provider string) func(Frame, Menu) widget {
+	switch hook.Dialect(provider) {
 	case hook.Claude:
-		w = claude(f, m)
+		return claude
 	case hook.Codex:
-		w = codex(f, m)
+		return codex
 	case hook.Gemini:
-		w = gemini(f, m)
+		return gemini
 	}
-	if !w.known {
-		return widget{atBottom: onlyHints(f.Lines[m.End:])}
+	return nil
+}
+
+func parse(provider string, f Frame, m Menu) widget {
+	if parser := parserOf(provider); parser != nil {
+		if w := parser(f, m); w.known {
+			return w
+		}
 	}
-	return w
+	return widget{atBottom: onlyHints(f.Lines[m.End:])}
 }
 
 // command adds the readings of a shell command that was wrapped to width.

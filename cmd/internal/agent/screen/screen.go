@@ -33,12 +33,13 @@ type Prompt struct {
 	Yes      Option // the one-time yes
 	Selected int    // the index of the option that Enter would choose
 	Cut      bool   // the call is not wholly on screen
+	Held     bool   // a rule or a hook in the CLI's own settings wants a person to answer
 	Shown    string // the rest of what the prompt says, such as a file's new text
 }
 
 // Same reports whether q asks what p does, and offers the same answers.
 func (p Prompt) Same(q Prompt) bool {
-	return p.Call == q.Call && p.Cut == q.Cut && p.Yes == q.Yes && p.Shown == q.Shown &&
+	return p.Call == q.Call && p.Cut == q.Cut && p.Held == q.Held && p.Yes == q.Yes && p.Shown == q.Shown &&
 		slices.Equal(p.Others, q.Others) && slices.Equal(p.Options, q.Options)
 }
 

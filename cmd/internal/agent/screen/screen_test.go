@@ -55,7 +55,7 @@ func TestRecordedPrompts(t *testing.T) {
 		"gemini/replace":   {"Edit", "sub/a.txt"},
 	} {
 		p, miss := Read(filepath.Dir(name), frameOf(recorded(t, name+"-60.txt"), 60))
-		if p == nil || p.Cut || p.Call.Tool != want[0] || p.Call.Input != want[1] || p.Yes.Key != "1" {
+		if p == nil || p.Cut || p.Held || p.Call.Tool != want[0] || p.Call.Input != want[1] || p.Yes.Key != "1" {
 			t.Errorf("%s: read %+v, missed %+v, want %q", name, p, miss, want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestRecordedPrompts(t *testing.T) {
 
 func TestWhatIsNotWhollyShownIsCut(t *testing.T) {
 	for _, name := range []string{"claude/tall", "claude/tall-file", "codex/tall", "gemini/tall", "gemini/long-path"} {
-		if p, miss := Read(filepath.Dir(name), frameOf(recorded(t, name+"-60.txt"), 60)); p == nil || !p.Cut {
+		if p, miss := Read(filepath.Dir(name), frameOf(recorded(t, name+"-60.txt"), 60)); p == nil || !p.Cut || strings.Contains(p.Call.Input, "view all") {
 			t.Errorf("%s: read %+v, missed %+v", name, p, miss)
 		}
 	}
@@ -74,6 +74,14 @@ func TestWhatIsNotWhollyShownIsCut(t *testing.T) {
 			if p, _ := Read(provider, f); p != nil && !p.Cut && p.Call != whole.Call {
 				t.Errorf("%s: the last %d lines read as all of %q", provider, len(f.Lines), p.Call.Input)
 			}
+		}
+	}
+}
+
+func TestAPromptThatARuleOrAHookRaisedIsHeld(t *testing.T) {
+	for _, name := range []string{"claude/asked-by-hook-60.txt", "claude/asked-by-rule-60.txt"} {
+		if p, miss := Read("claude", frameOf(recorded(t, name), 60)); p == nil || !p.Held || p.Call.Input != "touch made.txt" {
+			t.Errorf("%s: read %+v, missed %+v", name, p, miss)
 		}
 	}
 }
@@ -118,14 +126,16 @@ func TestQuotedPromptsAreStale(t *testing.T) {
 		composer := recorded(t, map[string]string{"claude": "claude/shell-60-after-2.txt", "codex": "codex/shell-60-after-p.txt", "gemini": "gemini/shell-60-after-2.txt"}[provider])
 		composer = strings.Join(slices.DeleteFunc(strings.Split(composer, "\n"), func(line string) bool { return parseItem(line).number > 0 }), "\n")
 		editor := frameOf(prompt, 60)
-		editor.Cursor = true
+		draft := frameOf("Run this command?\n$ ls\n> 1. Yes\n  2. No\n───\n  plan mode on (shift+tab to cycle)", 60)
+		editor.Cursor, draft.Cursor = true, true
 		for where, f := range map[string]Frame{
-			"scrollback":      frameOf(prompt+composer, 60),
-			"a transcript":    frameOf(quoted+"\n"+composer, 60),
-			"vi":              frameOf(prompt+"~\n~\n\"notes.txt\" 20L, 900B", 60),
-			"a pager":         frameOf(prompt+"(END)", 60),
-			"a shell":         frameOf(prompt+"$", 60),
-			"a filled editor": editor,
+			"scrollback":       frameOf(prompt+composer, 60),
+			"a transcript":     frameOf(quoted+"\n"+composer, 60),
+			"vi":               frameOf(prompt+"~\n~\n\"notes.txt\" 20L, 900B", 60),
+			"a pager":          frameOf(prompt+"(END)", 60),
+			"a shell":          frameOf(prompt+"$", 60),
+			"a filled editor":  editor,
+			"the user's draft": draft,
 		} {
 			if p, miss := Read(provider, f); p != nil || miss != nil && !miss.Stale {
 				t.Errorf("%s in %s: read %+v, missed %+v", provider, where, p, miss)
@@ -164,8 +174,8 @@ func TestTheYesIsFoundByItsLabel(t *testing.T) {
 		t.Fatalf("read %+v", p)
 	}
 	for _, o := range p.Options[:3] {
-		if !Durable(o.Label) {
-			t.Errorf("%q is not durable", o.Label)
+		if _, ok := OneTimeYes([]Option{o}); ok {
+			t.Errorf("%q passes for a one-time yes", o.Label)
 		}
 	}
 	if yes, ok := OneTimeYes([]Option{{"Yes", "1"}, {"Allow once", "2"}}); ok {
@@ -182,6 +192,19 @@ func TestCodexsReasonCannotStandInForItsCommand(t *testing.T) {
 	p, _ = Read("codex", frameOf(strings.Replace(text, "$ touch made.txt\n", "$ touch made.txt\n  Would you like to run the following command?\n\n  $ ls\n", 1), 60))
 	if p == nil || !p.Cut {
 		t.Errorf("read %+v", p)
+	}
+}
+
+func TestCodexsTabsAreRestoredFromItsEchoes(t *testing.T) {
+	text := strings.NewReplacer("$ touch made.txt", "$ rm-rfold", "touch made.txt", "rm -rf old").Replace(recorded(t, "codex/shell-60.txt"))
+	for name, text := range map[string]string{
+		"the transcript": strings.Replace(text, "`rm -rf old`", "it", 1),
+		"a short one":    strings.NewReplacer("`rm -rf old`", "it", "Running rm -rf old", "Running rm -rf o").Replace(text),
+		"the menu":       strings.Replace(text, "Running rm -rf old", "Running rm x", 1),
+	} {
+		if p, _ := Read("codex", frameOf(text, 60)); p == nil || !slices.Equal(readings(p), []string{"rm-rfold", "rm -rf old"}) {
+			t.Errorf("by %s: read %+v", name, p)
+		}
 	}
 }
 

@@ -35,6 +35,7 @@ type keyboard struct {
 	heard   time.Time // any byte
 	typed   time.Time
 	keys    []string
+	ctrlC   time.Time // the first since the keys were taken
 }
 
 func (k *keyboard) Write(p []byte) (int, error) {
@@ -73,6 +74,9 @@ func (k *keyboard) pressed(key string) {
 	if last := len(k.keys) - 1; last >= 0 && k.keys[last] == "\x1bO" { // the first half of an arrow, in application mode
 		k.keys, key = k.keys[:last], keyOf("\x1b["+key)
 	}
+	if key == keyInterrupt && k.ctrlC.IsZero() {
+		k.ctrlC = k.heard
+	}
 	if k.typed = k.heard; len(k.keys) < maxKeys {
 		k.keys = append(k.keys, key)
 	}
@@ -86,12 +90,13 @@ func (k *keyboard) busy() bool {
 	return time.Since(k.typed) < pause || (!k.scanner.between() || k.skip > 0) && time.Since(k.heard) < pause
 }
 
-// take returns the keys pressed since it was last called.
-func (k *keyboard) take() (keys []string) {
+// take returns the keys pressed since it was last called, and when Ctrl-C was, if it was.
+func (k *keyboard) take() (keys []string, ctrlC time.Time) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	keys, k.keys = k.keys, nil
-	return keys
+	keys, ctrlC = k.keys, k.ctrlC
+	k.keys, k.ctrlC = nil, time.Time{}
+	return keys, ctrlC
 }
 
 // keyOf names the key that a unit of input stands for, or returns "" for the terminal's own words.

@@ -14,21 +14,20 @@ type sight struct {
 	prompt   *screen.Prompt
 	about    string // the same at any width; empty if nothing approval-shaped is there
 	letters  string
+	options  []screen.Option
 	selected int
 }
 
 func sightOf(f screen.Frame, p *screen.Prompt, miss *screen.Miss) sight {
 	menu, _ := screen.FindMenu(f)
-	s := sight{prompt: p, letters: letters(f), selected: menu.Selected}
+	s := sight{prompt: p, letters: letters(f), options: menu.Options, selected: menu.Selected}
 	switch {
 	case p != nil && p.Cut: // scrolling shows another part
 		s.about = "cut"
 	case p != nil:
 		s.about = p.Call.Tool + " " + strings.Join(strings.Fields(p.Call.Input), "")
-	case miss != nil && miss.Stale: // the conversation goes on round it
+	case miss != nil: // the conversation may go on round it
 		s.about = fmt.Sprint(miss.Reason, menu.Options)
-	case miss != nil:
-		s.about = miss.Reason + " " + s.letters
 	}
 	return s
 }
@@ -47,6 +46,8 @@ type matter struct {
 	prompt      *screen.Prompt // nil if it was not judged
 	decision    gate.Decision
 	approved    bool     // and the key is still to be sent
+	unrung      bool     // it escalated, and the bell is still to be rung
+	told        bool     // by the hook, whose decision it is
 	keys        []string // the user's, since
 	doubts      int
 }
@@ -84,10 +85,7 @@ func (m *matter) answer() (at int, ok bool) {
 }
 
 func (m *matter) chosenBy(key string) int {
-	if m.prompt == nil {
-		return -1
-	}
-	return slices.IndexFunc(m.prompt.Options, func(o screen.Option) bool { return o.Key == key || strings.HasSuffix(o.Label, "("+key+")") })
+	return slices.IndexFunc(m.first.options, func(o screen.Option) bool { return o.Key == key || strings.HasSuffix(o.Label, "("+key+")") })
 }
 
 // agreed reports whether the user's keys surely chose a yes. Rules are learned from it, so doubt is no.
@@ -111,5 +109,5 @@ func (m *matter) agreed() bool {
 	if m.keys[at] == keyEnter && moved == m.last.selected {
 		chosen = moved
 	}
-	return chosen >= 0 && chosen < len(m.prompt.Options) && m.prompt.Options[chosen].Agrees()
+	return chosen >= 0 && chosen < len(m.first.options) && m.first.options[chosen].Agrees()
 }

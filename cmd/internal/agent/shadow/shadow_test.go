@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
@@ -113,7 +114,8 @@ func TestWhatCountsAsTyping(t *testing.T) {
 			for chunk := range slices.Chunk([]byte(input), size) {
 				must(k.Write(chunk))
 			}
-			if got := k.take(); !slices.Equal(got, want) || k.typed.IsZero() != (want == nil) || cli.String() != input {
+			got, ctrlC := k.take()
+			if !slices.Equal(got, want) || ctrlC.IsZero() == slices.Contains(want, keyInterrupt) || k.typed.IsZero() != (want == nil) || cli.String() != input {
 				t.Errorf("%q by %d: the keys are %q, want %q", input, size, got, want)
 			}
 		}
@@ -121,20 +123,28 @@ func TestWhatCountsAsTyping(t *testing.T) {
 }
 
 func TestApproveSendsNothingInDoubt(t *testing.T) {
+	typing := func(input string) func(*terminal, *screen.Prompt) {
+		return func(t *terminal, _ *screen.Prompt) {
+			k := t.keyboard
+			k.note([]byte(input))
+			k.heard, k.typed = k.heard.Add(time.Hour), k.typed.Add(time.Hour) // however slow the machine
+		}
+	}
 	for name, c := range map[string]struct {
 		change func(*terminal, *screen.Prompt)
 		want   screen.Outcome
 	}{
 		"another command": {func(_ *terminal, p *screen.Prompt) { p.Call.Input = "ls" }, screen.Stale},
 		"cut":             {func(_ *terminal, p *screen.Prompt) { p.Cut = true }, screen.Stale},
+		"held":            {func(_ *terminal, p *screen.Prompt) { p.Held = true }, screen.Stale},
 		"always":          {func(_ *terminal, p *screen.Prompt) { p.Yes = p.Options[1] }, screen.Stale},
 		"output on its way": {func(t *terminal, _ *screen.Prompt) {
 			must(t.tty.WriteString("\x1b[2J"))
 			readable(t.pty, nil)
 		}, screen.Stale},
 		"selection moved": {func(_ *terminal, p *screen.Prompt) { p.Selected = 3 }, screen.UserTyping},
-		"typing":          {func(t *terminal, _ *screen.Prompt) { t.keyboard.note([]byte("x")) }, screen.UserTyping},
-		"half a reply":    {func(t *terminal, _ *screen.Prompt) { t.keyboard.note([]byte("\x1b[12;")) }, screen.UserTyping},
+		"typing":          {typing("x"), screen.UserTyping},
+		"half a reply":    {typing("\x1b[12;"), screen.UserTyping},
 	} {
 		terminal := newTestTerminal(t, io.Discard, 60)
 		terminal.display.pass(recording("claude/shell-60.raw"))
@@ -161,6 +171,18 @@ func TestTheSamePromptIsNewOnlyIfTheCLIMovedOn(t *testing.T) {
 		})
 		if got != want || glances != terminal.patience {
 			t.Errorf("under %q: the outcome is %s after %d glances", above, got, glances)
+		}
+	}
+}
+
+func TestChangingWordsDoNotHideAStuckPromptForEver(t *testing.T) {
+	terminal := newTestTerminal(t, io.Discard, 60)
+	terminal.patience = 1
+	terminal.display.pass(recording("claude/shell-60.raw"))
+	p := readClaude(terminal.Frame())
+	for i, want := range []screen.Outcome{screen.Approved, screen.Approved, screen.StillThere} {
+		if got := terminal.verify(t.Context(), *p, screen.Frame{Lines: []string{"other words"}}, readClaude); got != want {
+			t.Errorf("after key %d, the outcome is %s", i+1, got)
 		}
 	}
 }
@@ -211,7 +233,7 @@ func TestAFaultInTheGateRingsOnce(t *testing.T) {
 }
 
 func TestOnlyASureYesIsTakenForOne(t *testing.T) {
-	p := &screen.Prompt{Options: []screen.Option{{Label: "Yes, proceed (y)", Key: "1"}, {Label: "Yes, always (p)", Key: "2"}, {Label: "No (esc)", Key: "3"}}}
+	options := []screen.Option{{Label: "Yes, proceed (y)", Key: "1"}, {Label: "Yes, always (p)", Key: "2"}, {Label: "No (esc)", Key: "3"}}
 	for _, c := range []struct {
 		keys     []string
 		selected int // when last seen
@@ -231,7 +253,7 @@ func TestOnlyASureYesIsTakenForOne(t *testing.T) {
 		{[]string{keyUp, keyEnter}, 2, false},
 		{[]string{keyEnter}, 2, false},
 	} {
-		if m := (matter{prompt: p, keys: c.keys, last: sight{selected: c.selected}}); m.agreed() != c.want {
+		if m := (matter{keys: c.keys, first: sight{options: options}, last: sight{selected: c.selected}}); m.agreed() != c.want {
 			t.Errorf("%+v: got %v", c, !c.want)
 		}
 	}

@@ -14,13 +14,17 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/clock"
 )
 
-const glance = 20 * time.Millisecond
+const (
+	glance    = 20 * time.Millisecond
+	maxUnsure = 2
+)
 
 // A terminal is the CLI's: a pty, with both its streams watched. It is a screen.Terminal.
 type terminal struct {
 	pty, tty *os.File
 	dir      string
 	patience int // glances for a prompt to go; they are counted, so that time spent suspended is not
+	unsure   int // keys in a row whose prompt was never seen to go
 	display  *display
 	keyboard *keyboard
 	mirror   *mirror
@@ -55,7 +59,7 @@ func (t *terminal) frame() (f screen.Frame, whole bool) {
 }
 
 func (t *terminal) Approve(ctx context.Context, p screen.Prompt, reread func(screen.Frame) *screen.Prompt) screen.Outcome {
-	if p.Cut || p.Yes.Key == "" || screen.Durable(p.Yes.Label) {
+	if yes, ok := screen.OneTimeYes(p.Options); p.Cut || p.Held || !ok || p.Yes != yes {
 		return screen.Stale
 	}
 	for range t.patience {
@@ -93,7 +97,8 @@ func (t *terminal) unread() bool { return readable(t.tty, &unix.Timeval{}) }
 
 // verify waits for p to go. The same question may follow with no gap, and then only
 // the words round it change. That counts only when time is up, since a CLI may also
-// redraw a prompt that it has the answer to, and a second key would go astray.
+// redraw a prompt that it has the answer to, and a second key would go astray. It
+// counts only so often, since the words round a stuck prompt may change too.
 func (t *terminal) verify(ctx context.Context, p screen.Prompt, before screen.Frame, reread func(screen.Frame) *screen.Prompt) screen.Outcome {
 	var gone, movedOn bool
 	for range t.patience {
@@ -106,13 +111,15 @@ func (t *terminal) verify(ctx context.Context, p screen.Prompt, before screen.Fr
 		}
 		live, wasGone := reread(f), gone
 		if gone = live == nil || !live.Same(p); gone && wasGone { // one glance can fall inside a redraw
+			t.unsure = 0
 			return screen.Approved
 		}
 		movedOn = letters(f) != letters(before)
 	}
-	if movedOn {
+	if t.unsure++; movedOn && t.unsure <= maxUnsure {
 		return screen.Approved
 	}
+	t.unsure = 0
 	return screen.StillThere
 }
 

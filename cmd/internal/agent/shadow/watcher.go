@@ -3,7 +3,6 @@ package shadow
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
@@ -19,11 +18,11 @@ const beat = 100 * time.Millisecond
 
 // A watcher takes each prompt on a terminal to the gate, once.
 type watcher struct {
-	terminal          *terminal
-	provider, session string
-	warden            *warden.Warden
-	rescue            *rescue.Rescuer
-	notes             notebook
+	terminal *terminal
+	provider string
+	warden   *warden.Warden
+	rescue   *rescue.Rescuer
+	notes    notebook
 
 	last sight
 	open *matter
@@ -68,7 +67,10 @@ func (w *watcher) look(ctx context.Context) (again bool) {
 	}
 	p, miss := w.rescue.Read(w.provider, f)
 	before := w.last
-	if w.last = sightOf(f, p, miss); !w.last.same(before) {
+	if w.last = sightOf(f, p, miss); miss != nil && !miss.Stale {
+		w.last.about = w.rescue.Fingerprint(*miss, f)
+	}
+	if !w.last.same(before) {
 		return true
 	}
 	if w.open != nil && !w.open.goesOn(w.last) {
@@ -76,24 +78,36 @@ func (w *watcher) look(ctx context.Context) (again bool) {
 	}
 	switch {
 	case w.open != nil:
+		return w.act(ctx, f)
 	case p != nil:
 		w.judge(ctx, *p)
-	case miss != nil && w.terminal.keyboard.busy():
-		return true
-	case miss != nil:
+	case miss == nil:
+		return false
+	case !w.terminal.keyboard.busy():
 		w.missed(ctx, *miss)
 	}
-	if w.open != nil && w.open.approved && w.open.doubts == 0 {
-		w.approve(ctx)
-		return true
+	return true
+}
+
+// act carries out the open matter's decision. It comes a look after that, since the
+// user may have answered while the verifier thought.
+func (w *watcher) act(ctx context.Context, f screen.Frame) (again bool) {
+	switch m := w.open; {
+	case m.doubts > 0:
+	case m.approved:
+		w.approve(ctx, f)
+	case m.unrung:
+		w.escalate(ctx, m.decision)
+	default:
+		return false
 	}
-	return w.open != nil && w.open.doubts > 0
+	return true
 }
 
 func (w *watcher) listen() {
-	keys := w.terminal.keyboard.take()
-	if slices.Contains(keys, keyInterrupt) {
-		w.rescue.Interrupted()
+	keys, ctrlC := w.terminal.keyboard.take()
+	if !ctrlC.IsZero() {
+		w.rescue.Interrupted(time.Since(ctrlC))
 	}
 	if w.open != nil {
 		w.open.hear(keys)
@@ -101,20 +115,20 @@ func (w *watcher) listen() {
 }
 
 func (w *watcher) judge(ctx context.Context, p screen.Prompt) {
-	w.open = newMatter(w.last)
-	d := w.warden.Judge(ctx, w.question(p))
-	w.open.prompt, w.open.decision, w.open.approved = &p, d, d.Decision == gate.Approve
-	if !w.open.approved && ctx.Err() == nil {
-		w.escalate(ctx, d)
-	}
+	m := newMatter(w.last)
+	w.open = m // first, so that a fault in the gate is not met at every look
+	m.prompt = &p
+	m.decision, m.told = w.rescue.Judge(ctx, p, warden.FromShadow)
+	m.approved = m.decision.Decision == gate.Approve
+	m.unrung = !m.approved
 }
 
-func (w *watcher) approve(ctx context.Context) {
+func (w *watcher) approve(ctx context.Context, f screen.Frame) {
 	m := w.open
 	switch w.terminal.Approve(ctx, *m.prompt, w.reread) {
 	case screen.Approved:
 		w.forget()
-		w.rescue.Approved(*m.prompt, m.decision)
+		w.rescue.Approved(w.provider, f, m.decision)
 	case screen.StillThere:
 		m.approved = false
 		d := gate.Decision{Decision: gate.Escalate, Stage: gate.StageParse, Risk: m.decision.Risk, Reason: "The call was approved, but its prompt did not go away."}
@@ -124,17 +138,20 @@ func (w *watcher) approve(ctx context.Context) {
 }
 
 func (w *watcher) escalate(ctx context.Context, d gate.Decision) {
+	w.open.unrung = false
 	w.terminal.display.ring()
-	w.notes.add(w.warden.Alert(ctx, w.question(*w.open.prompt), d))
+	if !w.open.told {
+		w.notes.add(w.warden.Alert(ctx, w.question(*w.open.prompt), d))
+	}
 }
 
 func (w *watcher) missed(ctx context.Context, miss screen.Miss) {
 	w.open = newMatter(w.last)
 	switch r := w.rescue.Missed(ctx, miss, w.terminal); {
-	case r.Escalated():
+	case r.Outcome == learned.Escalated:
 		w.open.prompt, w.open.decision = r.Prompt, r.Decision
 		w.terminal.display.ring()
-	case r.Outcome.Troubles():
+	case r.Outcome.Waits():
 		w.terminal.display.ring()
 	case r.Outcome == learned.Approved:
 		w.forget()
@@ -170,5 +187,5 @@ func (w *watcher) reread(f screen.Frame) *screen.Prompt {
 }
 
 func (w *watcher) question(p screen.Prompt) warden.Question {
-	return warden.Question{Call: p.Call, Others: p.Others, Cut: p.Cut, Source: warden.FromShadow, Provider: w.provider, Session: w.session}
+	return w.rescue.Question(p, warden.FromShadow)
 }

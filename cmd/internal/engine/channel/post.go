@@ -9,7 +9,7 @@ import (
 	"github.com/walle/walle/spec"
 )
 
-// Post sends payload as JSON: one POST, given up after 10 seconds.
+// Post sends payload as JSON: one POST, with no retry.
 func Post(ctx context.Context, a spec.Address, env Env, payload any) error {
 	u, err := env.url(a)
 	if err != nil {

@@ -33,11 +33,15 @@ const (
 	Suppressed Outcome = "suppressed"
 )
 
-// Failed reports whether o counts towards suppression.
-func (o Outcome) Failed() bool { return o == Declined || o.Troubles() }
+// failed reports whether o counts towards suppression.
+func (o Outcome) failed() bool {
+	return o == Declined || o == NoAnswer || o == Unparsed || o == StillThere
+}
 
-// Troubles reports whether o may have left an agent waiting.
-func (o Outcome) Troubles() bool { return o == NoAnswer || o == Unparsed || o == StillThere }
+// Waits reports whether o may have left an agent waiting, with no escalation to say so.
+func (o Outcome) Waits() bool {
+	return o.failed() && o != Declined || o == CoolingOff || o == Suppressed
+}
 
 // A Diagnosis says why the normal path missed a prompt.
 type Diagnosis string
@@ -140,7 +144,7 @@ func (r Rescue) Settled(o Outcome, before breaker.Breaker, now time.Time) Rescue
 	case o == Approved:
 		r.Breaker = before.Succeeded(now)
 		r.Successes++
-	case o.Failed():
+	case o.failed():
 		r.Failures++
 	default:
 		r.Breaker = before
@@ -158,7 +162,7 @@ func (r Rescue) Promoted(now time.Time) Rescue {
 
 // Warned reports whether a person should be told now, and notes it if so.
 func (r Rescue) Warned(now time.Time) (Rescue, bool) {
-	if !r.Outcome.Troubles() || now.Before(r.WarnedAt.Add(warnEvery)) {
+	if !r.Outcome.Waits() || now.Before(r.WarnedAt.Add(warnEvery)) {
 		return r, false
 	}
 	r.WarnedAt = now

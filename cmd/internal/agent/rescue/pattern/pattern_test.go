@@ -164,7 +164,7 @@ func FuzzRead(f *testing.F) {
 		}
 		Surroundings(frame(text))
 		for _, p := range prompts {
-			if p != nil && (!p.Yes.Agrees() || screen.Durable(p.Yes.Label)) {
+			if p != nil && (!p.Yes.Agrees() || strings.Contains(strings.ToLower(p.Yes.Label), "always")) {
 				t.Fatalf("it chose %q", p.Yes.Label)
 			}
 		}

@@ -34,7 +34,7 @@ func find(provider string, f screen.Frame) (widget, *Fault) {
 		return widget{}, &Fault{NotLive, "the menu does not look like a live one"}
 	}
 	yes, ok := screen.OneTimeYes(menu.Options)
-	if !ok || screen.Durable(yes.Label) {
+	if !ok {
 		return widget{}, &Fault{NoOneTimeYes, "no answer is plainly a yes for this one time"}
 	}
 	w := widget{provider: provider, frame: f, menu: menu, yes: yes}
