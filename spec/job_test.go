@@ -2,6 +2,7 @@ package spec
 
 import (
 	"encoding/binary"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,7 +15,7 @@ func TestShortestRecipe(t *testing.T) {
 	schedule, err := ParseSchedule("every 15m", "")
 	must(t, err)
 	equal(t, set.Jobs, []*Job{{
-		Name: "sync-cafe-v2", Kind: "Skill", File: filepath.Join(set.Dir, "sub/Sync Café.v2.yml"), Line: 2,
+		Name: "sync-cafe-v2", Kind: "Skill", File: filepath.Join(set.Dir, "sub/Sync Café.v2.yml"), Line: 2, Origin: Origin{set.Dir, os.Getenv("HOME")},
 		Enabled: true, Schedule: schedule, CatchUp: Forever,
 		Phases: []Phase{{Run: Command{Script: "./sync.sh"}, IfInterrupted: Skip}},
 		Shell:  "/bin/sh", Dir: filepath.Join(set.Dir, "sub"), Timeout: 24 * time.Hour, OKExitCodes: []int{0},
@@ -71,7 +72,7 @@ permissions: {write_roots: [], network: example.com}
 	schedule, err := ParseSchedule("0 3 * * *", "UTC")
 	must(t, err)
 	equal(t, got, &Job{
-		Name: "job", Kind: "Skill", Description: "Everything.", File: got.File, Line: 2,
+		Name: "job", Kind: "Skill", Description: "Everything.", File: got.File, Line: 2, Origin: got.Origin,
 		Deprecated: "use job2", Schedule: schedule, Jitter: 15 * time.Minute, CatchUp: 48 * time.Hour,
 		Phases: []Phase{{
 			Run: Command{Argv: []string{"/home/ada/bin/sync", "0755", "no", "~/as-typed"}},
