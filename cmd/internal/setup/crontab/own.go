@@ -4,18 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/proc"
 )
-
-// Available reports whether this machine has the crontab command.
-func Available() bool {
-	_, err := exec.LookPath("crontab")
-	return err == nil
-}
 
 // Own returns the user's crontab. It is empty only if cron says that there is none.
 func Own(ctx context.Context) (Table, error) {

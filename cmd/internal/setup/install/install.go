@@ -54,7 +54,7 @@ func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, repla
 		return Result{}, err
 	}
 	// The new scheduler comes first, so that a failure leaves every job with the old.
-	now := Record{With: p.With, Recipes: p.tick.Recipes, State: p.tick.State}
+	now := Record{With: p.With, Recipes: p.tick.Recipes, State: p.tick.State, Replaced: was.Replaced || len(in.Replaced) > 0}
 	if err := in.start(ctx, &now); err != nil {
 		return Result{}, err
 	}

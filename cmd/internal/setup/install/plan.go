@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 
@@ -22,13 +23,13 @@ const (
 
 // Detect returns the scheduler that suits this machine.
 func Detect() (Scheduler, error) {
-	_, err := os.Stat("/run/systemd/system")
+	_, noCron := exec.LookPath("crontab")
 	switch {
 	case runtime.GOOS == "darwin":
 		return Launchd, nil
-	case crontab.Available():
+	case noCron == nil:
 		return Cron, nil
-	case err == nil:
+	case exists("/run/systemd/system"):
 		return Systemd, nil
 	}
 	return "", errors.New("this machine has neither cron nor systemd\n  hint: install cron, or keep `walle tick --loop` running")

@@ -21,6 +21,7 @@ type Record struct {
 	Recipes  string    `json:"recipes"`
 	State    string    `json:"state,omitempty"`    // unless it is the recipe folder's usual one
 	Files    []string  `json:"files,omitempty"`    // written for the scheduler
+	Replaced bool      `json:"replaced,omitempty"` // crontab lines have been commented out
 	Lingered bool      `json:"lingered,omitempty"` // it was walle that turned systemd's lingering on
 }
 

@@ -27,12 +27,12 @@ func Uninstall(ctx context.Context, home string, c clock.Clock) (Removal, error)
 	if err != nil {
 		return r, err
 	}
-	var old crontab.Table
-	if was.With == Cron || crontab.Available() {
+	if was.Replaced {
 		avoidTurnOfMinute(ctx, c)
-		if old, err = crontab.Own(ctx); err != nil {
-			return r, err
-		}
+	}
+	old, err := crontab.Own(ctx)
+	if err != nil && (was.With == Cron || was.Replaced) { // others may have chosen a timer because cron is denied them
+		return r, err
 	}
 	table, restored := old.WithoutTick().Revived()
 	if was.With == "" && len(table) < len(old) {
