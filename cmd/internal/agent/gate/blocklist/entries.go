@@ -94,6 +94,7 @@ var entries = []Entry{
 	{"own-settings", "changes what keeps the gate or walle running", "echo {} > ~/.claude/settings.json", []pattern{
 		{uses: changed, in: settings},
 		{programs: "crontab", with: "-r"},
+		{programs: "walle", verbs: "install uninstall", without: "--print --help"},
 	}},
 	{"force-push", "overwrites history on a git remote", "git push --force", []pattern{
 		{programs: "git", verbs: "push", with: "-f --force --force-with-lease --mirror", without: "-n --dry-run"},

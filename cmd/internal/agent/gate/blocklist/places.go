@@ -21,7 +21,7 @@ const (
 	access           // it says who may log in
 	credential       // a login that a tool keeps
 	secret           // that, or what a project keeps: fine to read, but not to send
-	settings         // the Policy, or where a CLI's hooks are set
+	settings         // the Policy, what says where that is, or where a CLI's hooks are set
 	unknown
 )
 
@@ -91,7 +91,7 @@ func (m *machine) lies(p place, name string) bool {
 		return isSecret(name)
 	case settings:
 		policy, _ := path.Match(name, normal(m.Policy)) // name may be a glob
-		return policy || shell.Among(name, hookFiles)
+		return policy || shell.Among(name, hookFiles) || strings.HasSuffix(name, "/.walle/installed.json")
 	}
 	return false
 }
