@@ -181,7 +181,7 @@ func (w *worker) beat() {
 		if l := each.launch; l != nil {
 			l.watch(w.status, w.job.Agent.StallAfter)
 			if l.unsaved && time.Since(w.saved) >= saveEvery {
-				_ = each.save() // the next tool call waits on a save of its own
+				_ = each.save() // the result carries it in any case
 			}
 		}
 	}
