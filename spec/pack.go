@@ -1,7 +1,9 @@
 package spec
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +21,7 @@ const PacksFolder = "packs"
 // of that folder's name. It shows what installing it would do.
 func (s *Set) WithPack(dir string) *Set {
 	sources := slices.DeleteFunc(walk(s.Dir), func(other *source) bool {
-		return filepath.Base(packOf(s.Dir, other.Path)) == filepath.Base(dir)
+		return filepath.Base(packOf(s.Dir, other.Path)) == filepath.Base(dir) || errors.Is(other.listErr, fs.ErrNotExist) // an Empty Set may have no folder yet
 	})
 	for _, added := range walk(dir) {
 		added.pack = dir

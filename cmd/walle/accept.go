@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 
@@ -37,7 +38,7 @@ func accept(c *call, s *site.Site) error {
 	if c.Bool("json") {
 		p = newPage(os.Stderr)
 	}
-	var refused error
+	var refused, failed error
 	for i, proposal := range proposals {
 		if proposal.Accepted {
 			p.line("%s is already accepted", proposal.Name)
@@ -49,8 +50,9 @@ func accept(c *call, s *site.Site) error {
 			refused = err
 			continue
 		}
-		if err := action.Accept(s, proposal); err != nil {
-			return err
+		if err := action.Accept(s, proposal); err != nil { // one spoilt pack must not hold up the rest
+			failed = errors.Join(failed, err)
+			continue
 		}
 		proposals[i].Accepted = true
 		p.line("%s is accepted, as %s\n", proposal.Name, proposal.Digest[:12])
@@ -62,7 +64,7 @@ func accept(c *call, s *site.Site) error {
 	if c.Bool("all") && len(s.Set.Problems) > 0 && refused == nil {
 		refused = site.Usagef("what is invalid was not accepted:\n%s", describe(s.Set.Problems))
 	}
-	return cmp.Or(show(c, acceptance{view.List(proposals)}, func(*page) {}), refused)
+	return cmp.Or(show(c, acceptance{view.List(proposals)}, func(*page) {}), failed, refused)
 }
 
 func proposalsFor(c *call, s *site.Site) ([]view.Proposal, error) {

@@ -17,7 +17,7 @@ const tagline = "walle is cron that heals."
 // groups returns every command, in the order that help shows them.
 func groups() []group {
 	return []group{
-		{"Set up", []command{initCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), updateCommand(), completionCommand(), manCommand()}},
+		{"Set up", []command{initCommand(), importCommand(), installCommand(), uninstallCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), packCommand(), updateCommand(), completionCommand(), manCommand()}},
 		{"Run", []command{tickCommand(), runCommand(), probeCommand(), enableCommand(), disableCommand(), triggerCommand(), cancelCommand()}},
 		{"Look", []command{statusCommand(), runsCommand(), logsCommand(), activityCommand(), reportCommand(), webCommand()}},
 		{"Recover", []command{inboxCommand(), recoveryCommand(), reconcileCommand("reconcile"), doctorCommand(), resilienceCommand()}},
@@ -91,7 +91,7 @@ func (c command) ownFlags() []cli.Flag {
 
 func commonFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "recipes", EnvVars: []string{"WALLE_RECIPES"}, Usage: "the recipe `DIR` (default: ./recipes if it exists, else ~/.walle/recipes)"},
+		&cli.StringFlag{Name: "recipes", EnvVars: []string{"WALLE_RECIPES"}, Usage: "the recipe `DIR` (default: ./recipes if it exists, else the installed one, else ~/.walle/recipes)"},
 		&cli.StringFlag{Name: "state", EnvVars: []string{"WALLE_STATE"}, Usage: "the state `DIR` (default: one for each recipe folder, under ~/.walle/state)"},
 		&cli.StringFlag{Name: "now", EnvVars: []string{"WALLE_NOW"}, Usage: "start the clock at this RFC 3339 `TIME`, for rehearsals; what runs is real and uses up its slot, so give a scratch --state"},
 	}

@@ -11,10 +11,11 @@ import (
 
 func reportCommand() command {
 	return command{
-		name: "report", summary: "list budgets or permissions", example: "walle report permissions",
+		name: "report", summary: "list budgets, permissions or metrics", example: "walle report permissions",
 		subs: []command{
 			{name: "budgets", summary: "show each job's limits beside its usage", example: "walle report budgets", json: true, run: onSite(reportBudgets)},
 			{name: "permissions", summary: "list authority by job and target", example: "walle report permissions", json: true, run: onSite(reportPermissions)},
+			reportMetricsCommand(),
 		},
 	}
 }
@@ -63,6 +64,9 @@ func reportPermissions(c *call, s *site.Site) error {
 		for _, g := range v.Grants {
 			t.row(g.Job, g.Surface, g.Target, g.Enforcement, word(p, g.Acceptance))
 		}
-		t.write(p)
+		if t.write(p); len(v.Packs) > 0 {
+			p.line("\nTrusting a pack's publisher accepts none of its jobs, and accepting one trusts nobody.")
+			writePacks(p, v.Packs)
+		}
 	})
 }

@@ -47,6 +47,9 @@ func Switch(s *site.Site, name string, on bool) error {
 
 // Accept freezes the terms that a person was shown.
 func Accept(s *site.Site, p view.Proposal) error {
+	if err := checkPack(p.Job); err != nil {
+		return err
+	}
 	r, err := s.Accept(p.Job, p.Frozen)
 	if err != nil {
 		return err

@@ -57,6 +57,9 @@ func ProposalOf(s *site.Site, j *spec.Job) Proposal {
 	if slices.ContainsFunc(p.Changes, func(c authority.Change) bool { return c.Section == "files" }) {
 		p.Notes = append(p.Notes, "walle keeps only a digest of each file: read what changed in them with git.")
 	}
+	if j.Pack != "" {
+		p.Notes = append(p.Notes, packNote(s, j))
+	}
 	names, _ := s.Names()
 	for _, name := range names {
 		if s.Set.Job(name) != nil {
@@ -107,6 +110,7 @@ const notEnforced = "declared, not enforced"
 // Permissions is the authority of every job, by target.
 type Permissions struct {
 	Grants []Grant `json:"permissions"`
+	Packs  []Pack  `json:"packs"`
 }
 
 // A Grant is one job's authority over one target.
@@ -120,7 +124,8 @@ type Grant struct {
 
 // PermissionsOf lists what each valid job may touch.
 func PermissionsOf(s *site.Site) Permissions {
-	v := Permissions{Grants: []Grant{}}
+	packs, _ := PacksOf(s) // a pack whose signer cannot be judged says so
+	v := Permissions{Grants: []Grant{}, Packs: packs.Packs}
 	confined := notEnforced
 	if enforced, _ := confine.Enforced(); enforced {
 		confined = "enforced"
@@ -163,6 +168,9 @@ func PermissionsOf(s *site.Site) Permissions {
 func workspaceTarget(j *spec.Job) string {
 	if j.Workspace.Mode == spec.Current {
 		return j.Dir
+	}
+	if j.Workspace.Mode == spec.Isolated && j.Workspace.Path != "" {
+		return "its copy of " + j.Workspace.Path
 	}
 	return strings.TrimSuffix("its "+string(j.Workspace.Mode)+" workspace of "+j.Workspace.Path, " of ")
 }

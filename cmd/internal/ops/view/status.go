@@ -100,11 +100,13 @@ func Subjects(s *site.Site, names []string) ([]ledger.Subject, error) {
 	return subjects, nil
 }
 
-func urgency(s job.State) int {
-	return slices.Index([]job.State{
+func urgency(s job.State) int { return slices.Index(statesByUrgency(), s) }
+
+func statesByUrgency() []job.State {
+	return []job.State{
 		job.Held, job.NeedsAttention, job.Invalid, job.Unaccepted, job.NeedsSetup, job.Failing, job.Recovering,
 		job.Waiting, job.SelfHealed, job.Healthy, job.New, job.Disabled, job.Deprecated,
-	}, s)
+	}
 }
 
 // JobOf returns a job as the next tick would find it.

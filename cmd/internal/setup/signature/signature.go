@@ -1,4 +1,4 @@
-// Package signature checks detached minisign signatures. It says who signed some
+// Package signature makes and checks detached minisign signatures. It says who signed some
 // bytes, and must not decide whether that signer, or those bytes, are wanted.
 package signature
 

@@ -41,4 +41,26 @@ func extensionTamper(t *trial) {
 	t.Tick(2 * time.Hour)
 	t.ExpectEffects("deploy", 2, "once the change was accepted")
 	t.Expect(len(t.Inbox()) == 0, "the inbox still asks for an acceptance that was given")
+	packTamper(t)
+}
+
+// packTamper changes a file that no command names, so only the pack's digest can tell.
+func packTamper(t *trial) {
+	const effects = "recipes/packs/.data/ops/effects"
+	t.Check(os.Mkdir(t.Path("ops"), 0o700))
+	t.Write("ops/greet.yaml", `run: cat words >> "$WALLE_PACK_DATA/effects"`)
+	t.Write("ops/words", "reviewed\n")
+	t.Walle(2*time.Hour, "pack", "add", t.Path("ops"), "--yes")
+	t.Walle(2*time.Hour, "accept", "ops_greet", "--yes")
+	t.Walle(2*time.Hour, "run", "ops_greet")
+
+	t.Write("recipes/packs/ops/words", "tampered\n")
+	t.Start(2*time.Hour, "accept", "ops_greet", "--yes").Wait()
+	t.Start(2*time.Hour, "run", "ops_greet").Wait()
+	t.Settle()
+	t.Expect(slices.Equal(t.Lines(effects), []string{"reviewed"}), "a pack ran with bytes that nobody had reviewed")
+
+	t.Walle(2*time.Hour, "pack", "update", "ops", "--yes")
+	t.Walle(2*time.Hour, "run", "ops_greet")
+	t.Expect(slices.Equal(t.Lines(effects), []string{"reviewed", "reviewed"}), "a pack did not run once it was restored")
 }

@@ -31,7 +31,7 @@ func Scenarios() []Scenario {
 		{"automation_restart_lease", "when keepers are killed, repeatable work is reclaimed and other work parked; a stale owner is fenced", automationRestartLease},
 		{"corrupt_durable_request", "truncated, empty and NUL-filled records are parked before any claim", corruptDurableRequest},
 		{"disk_full", "the old record survives, nothing runs unrecorded, and a finished run keeps its result", diskFull},
-		{"extension_tamper", "a script that changed after acceptance is refused by its digest", extensionTamper},
+		{"extension_tamper", "a script or a pack that changed after acceptance is refused by its digest", extensionTamper},
 		{"owned_process_kill", "a child that ignores INT and TERM and forks away is ended, and a bystander is not", ownedProcessKill},
 		{"breaker_cycle", "a breaker opens, rests, and then heals or asks for a person", breakerCycle},
 		{"tick_race", "20 ticks at once make one run", tickRace},

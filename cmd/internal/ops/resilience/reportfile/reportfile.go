@@ -3,12 +3,15 @@
 package reportfile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/walle/walle/cmd/internal/engine/workspace"
 )
 
 // A File is where one kind of report is kept.
@@ -59,7 +62,7 @@ func (f File) Read(report any) (found bool, err error) {
 func (f File) Write(report any) error {
 	text, err := json.MarshalIndent(report, "", "  ")
 	if err == nil {
-		err = f.replace(append(text, '\n'))
+		err = errors.Join(os.MkdirAll(filepath.Dir(f.Path), 0o700), replace(f.Path, append(text, '\n'), 0o600))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the report %s: %w", f.Path, err)
@@ -67,21 +70,37 @@ func (f File) Write(report any) error {
 	return nil
 }
 
-func (f File) replace(text []byte) error {
-	dir := filepath.Dir(f.Path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+// Publish replaces a text report that other users' programs read. The file must be
+// absent or empty, or start with prefix as every such report does.
+func Publish(path, prefix string, text []byte) error {
+	path = workspace.Resolve(path)
+	if info, err := os.Stat(path); err == nil {
+		var old []byte
+		if info.Mode().IsRegular() {
+			old, err = os.ReadFile(path)
+		}
+		if err != nil || !info.Mode().IsRegular() || len(old) > 0 && !bytes.HasPrefix(old, []byte(prefix)) {
+			return fmt.Errorf("%s is not such a report, and is left as it is\n  hint: name another file", path)
+		}
 	}
-	temp, err := os.CreateTemp(dir, "."+filepath.Base(f.Path)+".")
+	if err := replace(path, text, 0o644); err != nil {
+		return fmt.Errorf("cannot write the report %s: %w", path, err)
+	}
+	return nil
+}
+
+func replace(path string, text []byte, mode fs.FileMode) error {
+	dir := filepath.Dir(path)
+	temp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temp.Name())
 	_, err = temp.Write(text)
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(temp.Name(), f.Path); err != nil {
+	if err := os.Rename(temp.Name(), path); err != nil {
 		return err
 	}
 	if folder, err := os.Open(dir); err == nil {

@@ -6,16 +6,16 @@ import { label, number } from "../lib/format.js";
 import { param, setParam } from "../shell/router.js";
 import { segments } from "../ui/controls.js";
 import { listing } from "../ui/listing.js";
-import { chip, empty, heading } from "../ui/parts.js";
+import { card, chip, empty, heading, table } from "../ui/parts.js";
 
-/** @import {Grant} from "../lib/types.js" */
+/** @import {Grant, Pack} from "../lib/types.js" */
 /** @typedef {Grant & {holders: Grant[]}} Target one target, with the grants of all that may touch it */
 
 const mostNamed = 12;
 
 /**
  * @param {import("../shell/routes.js").Visit} visit
- * @returns {import("../shell/routes.js").Page<Target[]>}
+ * @returns {import("../shell/routes.js").Page<{all: Target[], packs: Pack[]}>}
  */
 export function permissionsPage({ redraw }) {
   const list = listing({
@@ -40,12 +40,27 @@ export function permissionsPage({ redraw }) {
 
   return {
     title: "Permissions",
-    load: async () => targets((await get("/api/permissions")).permissions),
-    view: (all) => [
+    async load() {
+      const { permissions, packs } = await get("/api/permissions");
+      return { all: targets(permissions), packs };
+    },
+    view: ({ all, packs }) => [
       heading({ title: "Permissions", about: "What each job may touch, and whether walle can hold it to that." }),
       all.length ? bySurface(all) : h("div.card", null, empty("key", "No job has any permission", "Each valid recipe's are listed here.")),
+      packs.length > 0 && packsCard(packs),
     ],
   };
+}
+
+/** Who signed a pack and which of its jobs may run are separate decisions, so each has a column. @param {Pack[]} packs */
+function packsCard(packs) {
+  return card({ title: "Packs" }, table([
+    { name: "Pack", cell: (p) => [h("div", null, p.name), h("span.faint", null, p.source)] },
+    { name: "Files", kind: "fit", cell: (p) => h("span", { title: p.problem ?? p.digest }, p.intact ? chip("good", "shield", "As pinned") : chip("warn", "info", "Changed")) },
+    { name: "Publisher", cell: ({ publisher }) => [chip(publisher.trust === "trusted" ? "good" : "plain", "key", label(publisher.trust)), " ", publisher.key_id && h("code", { title: publisher.key }, publisher.key_id)] },
+    { name: "Jobs", cell: (p) => h("ul.names", null, p.jobs.map(({ name, accepted }) =>
+      h("li", { key: name }, h("a", { href: `/jobs/${name}` }, name), h("span.faint", null, accepted ? " (accepted)" : " (not accepted)")))) },
+  ], packs, (p) => p.name));
 }
 
 /** @param {Grant} grant */

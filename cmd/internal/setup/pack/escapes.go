@@ -1,0 +1,47 @@
+package pack
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/spec"
+)
+
+// escapes finds the ways out of a pack that the loader cannot see, since they are
+// inside a shell command or an env_file.
+func escapes(jobs []*spec.Job) (problems []spec.Problem) {
+	for _, j := range jobs {
+		report := func(message, hint string) {
+			problems = append(problems, spec.Problem{File: j.File, Line: j.Line, Message: message, Hint: hint})
+		}
+		for _, script := range scripts(*j) {
+			if !inside(j.Pack, script) {
+				report(fmt.Sprintf("it runs %q, which is outside the pack", script), "keep its scripts inside it, and name a program as it is on the PATH")
+			}
+		}
+		for _, name := range variables(j) {
+			if strings.HasPrefix(name, "LD_") {
+				report(fmt.Sprintf("it sets %q, which could load code before the job is confined", name), "set it inside the command")
+			}
+		}
+	}
+	return problems
+}
+
+// scripts returns what a job's commands seem to run, were they started in the pack.
+func scripts(j spec.Job) []string {
+	j.Workspace.Mode, j.Pin = spec.Current, nil
+	return slices.Compact(slices.Sorted(slices.Values(inspect.Watched(&j))))
+}
+
+func variables(j *spec.Job) []string {
+	names := slices.Collect(maps.Keys(j.Env))
+	if j.EnvFile != "" {
+		vars, _ := spec.ReadEnvFile(j.EnvFile) // a job whose file cannot be read does not start
+		names = slices.AppendSeq(names, maps.Keys(vars))
+	}
+	return slices.Sorted(slices.Values(names))
+}
