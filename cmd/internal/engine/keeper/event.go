@@ -2,9 +2,11 @@ package keeper
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/walle/walle/cmd/internal/model/run"
 )
@@ -29,7 +31,7 @@ func (x *execution) writeEvent() (path string, err error) {
 		}
 	}
 	path = x.ledger.RunFile(x.live.Job, x.live.N, name)
-	return path, os.WriteFile(path, text, 0o600)
+	return path, cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600))
 }
 
 func (x *execution) encodeEvent() ([]byte, error) {

@@ -10,9 +10,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strconv"
-
-	"github.com/segmentio/encoding/proto"
 )
 
 // The gRPC status codes that are told apart.
@@ -39,10 +38,7 @@ const (
 
 // once makes one call to one member.
 func once[Request, Response any](ctx context.Context, c *Client, endpoint, token string, m Method[Request, Response], in Request) (out Response, err error) {
-	message, err := proto.Marshal(&in)
-	if err != nil {
-		return out, err
-	}
+	message := appendMessage(nil, reflect.ValueOf(in))
 	frame := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(message))), message...)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint+"/etcdserverpb."+string(m), bytes.NewReader(frame))
 	if err != nil {
@@ -67,7 +63,8 @@ func once[Request, Response any](ctx context.Context, c *Client, endpoint, token
 	if len(body) < frameHeader || len(body)-frameHeader != int(binary.BigEndian.Uint32(body[1:])) {
 		return out, errors.New("its answer was cut short")
 	}
-	return out, proto.Unmarshal(body[frameHeader:], &out)
+	err = parseMessage(body[frameHeader:], reflect.ValueOf(&out).Elem())
+	return out, err
 }
 
 // refusalIn reads the status, which comes with the headers if there is no message.

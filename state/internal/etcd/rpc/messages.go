@@ -4,30 +4,30 @@ package rpc
 
 // A Header comes with every response.
 type Header struct {
-	Revision int64 `protobuf:"varint,3,opt"`
+	Revision int64 `field:"3"`
 }
 
 // A KeyValue is a key as it is stored. The zero value stands for one that is missing.
 type KeyValue struct {
-	Key     []byte `protobuf:"bytes,1,opt"`
-	Changed int64  `protobuf:"varint,3,opt"` // its mod_revision
-	Value   []byte `protobuf:"bytes,5,opt"`
+	Key     []byte `field:"1"`
+	Changed int64  `field:"3"` // its mod_revision
+	Value   []byte `field:"5"`
 }
 
 // A Range reads one key, or with an End, those before that.
 type Range struct {
-	Key      []byte `protobuf:"bytes,1,opt"`
-	End      []byte `protobuf:"bytes,2,opt"`
-	Limit    int64  `protobuf:"varint,3,opt"`
-	Revision int64  `protobuf:"varint,4,opt"` // 0 for the present
-	KeysOnly bool   `protobuf:"varint,8,opt"`
+	Key      []byte `field:"1"`
+	End      []byte `field:"2"`
+	Limit    int64  `field:"3"`
+	Revision int64  `field:"4"` // 0 for the present
+	KeysOnly bool   `field:"8"`
 }
 
 // A RangeResponse is what a Range found.
 type RangeResponse struct {
-	Header Header     `protobuf:"bytes,1,opt"`
-	Found  []KeyValue `protobuf:"bytes,2,rep"`
-	More   bool       `protobuf:"varint,3,opt"`
+	Header Header     `field:"1"`
+	Found  []KeyValue `field:"2"`
+	More   bool       `field:"3"`
 }
 
 // First returns the key that was asked for.
@@ -40,30 +40,30 @@ func (r RangeResponse) First() KeyValue {
 
 // A Put writes a key, which goes with its Lease if it has one.
 type Put struct {
-	Key   []byte `protobuf:"bytes,1,opt"`
-	Value []byte `protobuf:"bytes,2,opt"`
-	Lease int64  `protobuf:"varint,3,opt"`
+	Key   []byte `field:"1"`
+	Value []byte `field:"2"`
+	Lease int64  `field:"3"`
 }
 
 // A Delete removes one key, or with an End, those before that.
 type Delete struct {
-	Key []byte `protobuf:"bytes,1,opt"`
-	End []byte `protobuf:"bytes,2,opt"`
+	Key []byte `field:"1"`
+	End []byte `field:"2"`
 }
 
 // An Op is one step of a Txn. One field is set.
 type Op struct {
-	Range  *Range  `protobuf:"bytes,1,opt"`
-	Put    *Put    `protobuf:"bytes,2,opt"`
-	Delete *Delete `protobuf:"bytes,3,opt"`
+	Range  *Range  `field:"1"`
+	Put    *Put    `field:"2"`
+	Delete *Delete `field:"3"`
 }
 
 // A Compare is a condition of a Txn.
 type Compare struct {
-	Target  int32  `protobuf:"varint,2,opt"`
-	Key     []byte `protobuf:"bytes,3,opt"`
-	Changed int64  `protobuf:"varint,6,opt"`
-	Value   []byte `protobuf:"bytes,7,opt"`
+	Target  int32  `field:"2"`
+	Key     []byte `field:"3"`
+	Changed int64  `field:"6"`
+	Value   []byte `field:"7"`
 }
 
 // Unchanged holds if a key was last changed at a revision, or for 0, is missing.
@@ -76,57 +76,57 @@ func Holds(key, value []byte) Compare { return Compare{Target: 3, Key: key, Valu
 
 // A Txn does Then if every condition holds, and otherwise Else, all at once.
 type Txn struct {
-	If   []Compare `protobuf:"bytes,1,rep"`
-	Then []Op      `protobuf:"bytes,2,rep"`
-	Else []Op      `protobuf:"bytes,3,rep"`
+	If   []Compare `field:"1"`
+	Then []Op      `field:"2"`
+	Else []Op      `field:"3"`
 }
 
 // A TxnResponse has a result for each step that was taken.
 type TxnResponse struct {
-	Succeeded bool `protobuf:"varint,2,opt"`
+	Succeeded bool `field:"2"`
 	Results   []struct {
-		Range RangeResponse `protobuf:"bytes,1,opt"`
-	} `protobuf:"bytes,3,rep"`
+		Range RangeResponse `field:"1"`
+	} `field:"3"`
 }
 
 // A Grant asks for a lease.
 type Grant struct {
-	Seconds int64 `protobuf:"varint,1,opt"`
+	Seconds int64 `field:"1"`
 }
 
 // A KeepAlive renews a lease.
 type KeepAlive struct {
-	ID int64 `protobuf:"varint,1,opt"`
+	ID int64 `field:"1"`
 }
 
 // A Lease is one that was granted or renewed. It has no Seconds if it has expired.
 type Lease struct {
-	ID      int64 `protobuf:"varint,2,opt"`
-	Seconds int64 `protobuf:"varint,3,opt"`
+	ID      int64 `field:"2"`
+	Seconds int64 `field:"3"`
 }
 
 // A Status is one member's own.
 type Status struct {
-	Header  Header `protobuf:"bytes,1,opt"`
-	Version string `protobuf:"bytes,2,opt"`
-	Bytes   int64  `protobuf:"varint,3,opt"`
-	Leader  uint64 `protobuf:"varint,4,opt"`
+	Header  Header `field:"1"`
+	Version string `field:"2"`
+	Bytes   int64  `field:"3"`
+	Leader  int64  `field:"4"`
 }
 
 // Alarms are those that the cluster has raised.
 type Alarms struct {
 	Raised []struct {
-		Type int32 `protobuf:"varint,2,opt"`
-	} `protobuf:"bytes,2,rep"`
+		Type int32 `field:"2"`
+	} `field:"2"`
 }
 
 type login struct {
-	Name     string `protobuf:"bytes,1,opt"`
-	Password string `protobuf:"bytes,2,opt"`
+	Name     string `field:"1"`
+	Password string `field:"2"`
 }
 
 type ticket struct {
-	Token string `protobuf:"bytes,2,opt"`
+	Token string `field:"2"`
 }
 
 // A Method is one call of the API.
