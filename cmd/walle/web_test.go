@@ -138,12 +138,16 @@ func TestWebRestartsIntoAReplacedBinary(t *testing.T) {
 
 func TestWebCanBeKilledWithNoHarm(t *testing.T) {
 	t.Parallel()
-	s := newServed(t, untilGo)
+	s := newServed(t, "name: a\n"+untilGo+"lock: db\n---\n{name: b, lock: db, run: exit 0}")
 	address, before := strings.TrimPrefix(s.url, "http://"), s.get("/api/version")
 	if said := s.sh(`! ./walle web --listen "$1"`, address); !strings.Contains(said, "is in use") {
 		t.Errorf("a second server said: %s", said)
 	}
-	s.ask(http.MethodPost, "/api/jobs/a/run", s.sh("./walle web token"))
+	token := s.sh("./walle web token")
+	s.ask(http.MethodPost, "/api/jobs/a/run", token)
+	if started := s.ask(http.MethodPost, "/api/jobs/b/run", token); !strings.Contains(started, `"run":null`) {
+		t.Errorf("b did not wait for the lock: %s", started)
+	}
 	s.check(s.server.Process.Kill())
 	_ = s.server.Wait()
 	if said := s.sh("! ./walle web link"); !strings.Contains(said, "no server is running") {
@@ -156,6 +160,7 @@ func TestWebCanBeKilledWithNoHarm(t *testing.T) {
 	}
 	s.sh("touch recipes/go")
 	s.await("the run to end", func() bool { return strings.Contains(s.get("/api/runs/a.1"), `"status":"succeeded"`) })
+	s.await("the run that waited", func() bool { return strings.Contains(s.get("/api/runs?job=b"), `"status":"succeeded"`) })
 	s.check(s.server.Process.Signal(syscall.SIGTERM))
 	s.check(s.server.Wait())
 }

@@ -24,6 +24,7 @@ type Order struct {
 	// Reason is Manual or Probe for a person's command, which waits for a seat and
 	// has its output streamed. It is empty for a tick.
 	Reason run.Reason `json:"reason,omitempty"`
+	Stay   bool       `json:"stay,omitempty"`   // it goes on waiting even if the person has gone
 	From   int        `json:"from,omitempty"`   // a run to go on from
 	SeenAt time.Time  `json:"seen_at,omitzero"` // when the tick found the job due
 }

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -34,17 +36,55 @@ func (s *shift) sit(ctx context.Context) (*seat, *Result, error) {
 			return nil, refusal, err
 		}
 		if told != refusal.Detail {
+			if err := s.joinQueue(); err != nil {
+				return nil, nil, err
+			}
 			told = refusal.Detail
 			s.report(Report{Queued: told})
 		}
-		select {
-		case <-ctx.Done():
-			return nil, refusal, nil
-		case <-s.orphaned:
-			return nil, refusal, nil
-		case <-time.After(200 * time.Millisecond):
+		if !s.stillWanted(ctx) {
+			return nil, refusal, s.setWaiter(run.Process{})
 		}
 	}
+}
+
+// joinQueue puts the wait on record, where status finds it and a cancellation ends it.
+func (s *shift) joinQueue() error {
+	if s.waited {
+		return nil
+	}
+	s.waited = true
+	return s.setWaiter(s.self)
+}
+
+func (s *shift) setWaiter(p run.Process) error {
+	_, err := s.ledger.Step(s.tenure.Subject, func(r *job.Record, _ time.Time) error {
+		r.Waiter = p
+		return nil
+	})
+	return err
+}
+
+// stillWanted pauses, and reports whether to try for a seat again.
+func (s *shift) stillWanted(ctx context.Context) bool {
+	orphaned := s.orphaned
+	if s.order.Stay {
+		orphaned = nil
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case <-orphaned:
+		return false
+	case <-time.After(200 * time.Millisecond):
+	}
+	r, err := s.ledger.Record(s.order.Job.Name)
+	return err != nil || r.Waiter == s.self // the claim looks again
+}
+
+// HasWaiter reports whether a person's run of the job is waiting for a seat or a lock.
+func HasWaiter(r job.Record) bool {
+	return r.Waiter != run.Process{} && proc.Identity(r.Waiter).Alive()
 }
 
 func (s *shift) trySeat(seat *seat) (*Result, error) {

@@ -20,6 +20,7 @@ type shift struct {
 
 	checked  job.Checks
 	obstacle *job.Obstacle
+	waited   bool // it has been the record's Waiter, so a person may have cancelled it
 }
 
 func (k *keeper) serve(ctx context.Context, o Order) Result {
@@ -164,6 +165,10 @@ func (s *shift) start(ctx context.Context, seat *seat) (Result, job.Record, erro
 		if err := s.observe(r, now); err != nil {
 			return err
 		}
+		if d = (job.Decision{Reason: job.Queued}); s.waited && r.Waiter != s.self {
+			return nil
+		}
+		r.Waiter = run.Process{}
 		if d = s.decide(r, now); !d.Run {
 			return nil
 		}

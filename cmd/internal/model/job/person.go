@@ -36,6 +36,7 @@ func (r *Record) Cancel(now time.Time) bool {
 		r.dropPending("a person cancelled it", now)
 		r.Again = nil
 	}
+	waiting, r.Waiter = waiting || r.Waiter != run.Process{}, run.Process{}
 	return waiting
 }
 

@@ -42,6 +42,7 @@ type Record struct {
 	Again    *Again      `json:"again,omitempty"`
 	Starts   []time.Time `json:"starts,omitempty"`   // within the last day; kept only under a budget
 	QueuedAt time.Time   `json:"queued_at,omitzero"` // since when due work has had no seat or lock
+	Waiter   run.Process `json:"waiter,omitzero"`    // the keeper in which a person's run waits for those, if it is alive
 
 	Obstacle  *Obstacle `json:"obstacle,omitempty"`  // what the last check found
 	Checked   string    `json:"checked,omitempty"`   // the requirements as written when they were last checked

@@ -26,6 +26,8 @@ type Request struct {
 	Name   string
 	Reason run.Reason // Manual or Probe
 	From   string     // the id of a run to go on from
+
+	stay bool // it waits for a seat even if this process ends
 }
 
 // Run has a keeper run a job, passes on its reports, and returns the finished run.
@@ -37,7 +39,7 @@ func Run(ctx context.Context, s *site.Site, req Request, hear func(keeper.Report
 		return nil, err
 	}
 	order := keeper.NewOrder(s.Set, j, catalog.Followers(s.Set)[j.Name])
-	order.Reason = req.Reason
+	order.Reason, order.Stay = req.Reason, req.stay
 	if order.From, err = vet(s, j, req); err != nil {
 		return nil, err
 	}
@@ -80,6 +82,8 @@ func vet(s *site.Site, j *spec.Job, req Request) (from int, err error) {
 	switch {
 	case err != nil:
 		return 0, err
+	case keeper.HasWaiter(r):
+		return 0, refusal(s, j)
 	case req.Reason == run.Probe && r.BarsCommand(j, run.Probe) == "" && r.Breaker.Failures == 0 && r.SetupNeeded() == "" && r.Obstacle == nil:
 		return 0, ErrNotFailing
 	case req.From == "":
@@ -115,6 +119,8 @@ func notStarted(s *site.Site, j *spec.Job, result keeper.Result) error {
 		return fmt.Errorf("%s needs setup: %s", j.Name, result.Detail)
 	case job.IsWaiting:
 		return fmt.Errorf("%s did not run: %s", j.Name, result.Detail)
+	case job.Queued:
+		return fmt.Errorf("%s did not run: it was cancelled while it waited", j.Name)
 	case job.OverBudget:
 		r, _ := s.Record(j.Name) // it was just written
 		return fmt.Errorf("%s did not run: %s\n  hint: walle report budgets", j.Name, r.Refusal(j))

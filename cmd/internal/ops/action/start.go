@@ -20,9 +20,9 @@ type Started struct {
 }
 
 // Start is Run for a caller that will not stay. It returns once the run has begun
-// or has to wait, and calls ended when it is over. A run that has begun outlives
-// this process; one that is still waiting does not.
-func Start(ctx context.Context, s *site.Site, req Request, ended func()) (Started, error) {
+// or has to wait. Either way it outlives this process, and only Cancel ends it.
+func Start(s *site.Site, req Request) (Started, error) {
+	req.stay = true
 	type news struct {
 		Started
 		err error
@@ -35,8 +35,7 @@ func Start(ctx context.Context, s *site.Site, req Request, ended func()) (Starte
 		}
 	}
 	go func() {
-		defer ended()
-		_, err := Run(ctx, s, req, func(r keeper.Report) {
+		_, err := Run(context.Background(), s, req, func(r keeper.Report) {
 			if r.Started != nil {
 				tell(r.Started.ID(), "", nil)
 			} else if r.Queued != "" {

@@ -31,11 +31,12 @@ type Channel struct {
 	Problem *string `json:"problem"`
 }
 
-func connected(s *site.Site, status Status) Connected {
-	v := Connected{Ticks: Ticks{"alive", status.LastTickAt, CronLine(s)}, Channels: channels(s), Alerts: status.Alerts}
-	if status.TicksStopped {
+func connected(s *site.Site) Connected {
+	tick := s.LastTick()
+	v := Connected{Ticks: Ticks{"alive", Time{tick.At}, CronLine(s)}, Channels: channels(s), Alerts: AlertsOf(s)}
+	if ticksStopped(tick, s.Clock.Now()) {
 		v.Ticks.Status = "stopped"
-	} else if status.LastTickAt.IsZero() {
+	} else if tick.At.IsZero() {
 		v.Ticks.Status = "never"
 	}
 	inUse := RoutesInUse(s)

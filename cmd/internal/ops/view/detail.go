@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 
+	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -42,7 +43,7 @@ func JobDetailOf(s *site.Site, name string, limit int) (JobDetail, error) {
 		Runs: runs.Runs, More: runs.More, Upcoming: []Time{}, Events: activity.Events, Agent: j.Agent != nil, NeedsAcceptance: j.RequireAcceptance,
 		Inbox: slices.DeleteFunc(inbox.Items, func(i Item) bool { return Or(i.Job) != name }), Actions: []string{},
 	}
-	v.Job = cardOf(JobOf(s, j), len(v.Inbox) > 0)
+	v.Job = cardOf(JobOf(s, j), v.Inbox)
 	if r, _, err := s.Peek(ledger.About(j)); err == nil { // or else the card says so
 		v.Upcoming, v.Actions = coming(s, j, &r, upcomingTimes), actions(j, &r)
 	}
@@ -53,18 +54,18 @@ func JobDetailOf(s *site.Site, name string, limit int) (JobDetail, error) {
 }
 
 func actions(j *spec.Job, r *job.Record) []string {
-	valid, all := len(j.Problems) == 0, []string{}
+	valid, waiting, all := len(j.Problems) == 0, keeper.HasWaiter(*r), []string{}
 	offer := func(action string, when bool) {
 		if when {
 			all = append(all, action)
 		}
 	}
-	offer("run", valid && r.BarsCommand(j, run.Manual) == "")
-	offer("probe", valid && r.BarsCommand(j, run.Probe) == "" && (r.Breaker.Failures > 0 || r.SetupNeeded() != "" || r.Obstacle != nil))
+	offer("run", valid && !waiting && r.BarsCommand(j, run.Manual) == "")
+	offer("probe", valid && !waiting && r.BarsCommand(j, run.Probe) == "" && (r.Breaker.Failures > 0 || r.SetupNeeded() != "" || r.Obstacle != nil))
 	offer("recheck", r.State == job.NeedsSetup)
 	offer("enable", j.Enabled && j.Deprecated == "" && (r.Disabled || r.Breaker.Open()))
 	offer("disable", !r.Off)
-	offer("cancel", r.Live != nil || len(r.Triggers.Pending) > 0)
+	offer("cancel", r.Live != nil || waiting || len(r.Triggers.Pending) > 0)
 	offer("steer", r.Live != nil && j.Agent != nil)
 	offer("accept", valid && r.Unaccepted != "")
 	return all

@@ -28,6 +28,7 @@ type explainer struct {
 	v        Job
 	now      time.Time
 	lost     bool
+	asked    bool // a person's run waits for a seat
 	incident bool // its last run waits in the inbox
 }
 
@@ -116,6 +117,9 @@ func (x explainer) running(e *Explanation) (fix string) {
 
 func (x explainer) delayed(e *Explanation) (fix string) {
 	switch {
+	case x.asked:
+		e.Why, e.Then, e.Next = "a run that a person asked for is waiting, as other runs hold every seat or its lock", "it starts when one is free", "queued"
+		return "walle cancel " + x.j.Name
 	case x.v.Reason == job.Queued:
 		e.Why, e.Then, e.Next = "it is due, but other runs hold every seat or its lock", "it starts when one is free, longest-waiting first", "queued"
 	case x.v.Reason == job.OverBudget:

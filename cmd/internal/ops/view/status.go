@@ -59,7 +59,7 @@ type Job struct {
 
 	Explanation
 
-	healedAt time.Time
+	healedAt, lastStart, lastEnd time.Time
 }
 
 // StatusOf returns the status of the named jobs, or of all if none is named.
@@ -67,7 +67,7 @@ func StatusOf(s *site.Site, names ...string) (Status, error) {
 	now, tick := s.Clock.Now(), s.LastTick()
 	v := Status{
 		At: Time{now}, Recipes: s.Set.Dir, State: s.Store.Dir(), LastTickAt: Time{tick.At},
-		TicksStopped: !tick.At.IsZero() && now.Sub(tick.At) > TickPatience,
+		TicksStopped: ticksStopped(tick, now),
 		Jobs:         []Job{}, Removed: []string{}, Problems: List(s.Set.Problems), Alerts: AlertsOf(s),
 	}
 	items, _ := s.Inbox() // doctor reports what cannot be read
@@ -82,6 +82,10 @@ func StatusOf(s *site.Site, names ...string) (Status, error) {
 	}
 	slices.SortStableFunc(v.Jobs, func(a, b Job) int { return cmp.Compare(urgency(a.State), urgency(b.State)) })
 	return v, err
+}
+
+func ticksStopped(last ledger.Tick, now time.Time) bool {
+	return !last.At.IsZero() && now.Sub(last.At) > TickPatience
 }
 
 // Subjects returns the named jobs, or all if none is named.
@@ -124,7 +128,9 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 	v.ConsecutiveFailures, v.ProbeAttempts = max(b.Failures, r.Triggers.Watch.Errors), b.Probes
 	v.LastError, v.LastSuccessAt = Maybe(lastError(j, &r)), Time{r.LastSuccess.At}
 	v.Recent, v.Lifetime, v.healedAt = r.RecentTally(), r.Lifetime, b.HealedAt
-	if !r.QueuedAt.IsZero() && r.Live == nil {
+	v.lastStart, v.lastEnd = r.Last().StartedAt, r.Last().FinishedAt
+	asked := keeper.HasWaiter(r)
+	if (asked || !r.QueuedAt.IsZero()) && r.Live == nil {
 		v.Reason = job.Queued
 	}
 	if r.Live != nil {
@@ -141,7 +147,7 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 	if lost && urgency(v.State) > urgency(job.Waiting) && !r.Off {
 		v.State, v.Since = job.Failing, Time{r.Live.StartedAt}
 	}
-	x := explainer{j: j, r: &r, v: v, now: now, lost: lost}
+	x := explainer{j: j, r: &r, v: v, now: now, lost: lost, asked: asked}
 	if last := r.Last(); last.Status == run.NeedsYou {
 		_, err := s.Item(last.ID())
 		x.incident = err == nil

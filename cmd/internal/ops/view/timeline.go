@@ -46,42 +46,57 @@ type Span struct {
 	FinishedAt Time       `json:"finished_at"`
 }
 
-// TimelineOf returns the timeline of the named jobs, or of all that have anything to show.
+// TimelineOf returns the timeline of those of the named jobs that have anything to show.
 func TimelineOf(s *site.Site, names []string) (Timeline, error) {
+	var jobs []*Job
+	for _, name := range names {
+		subject, err := s.Subject(name)
+		if err != nil {
+			return Timeline{}, err
+		} else if subject.Job != nil {
+			jobs = append(jobs, new(JobOf(s, subject.Job)))
+		}
+	}
+	return timeline(s, jobs), nil
+}
+
+// Timeline is TimelineOf for every job.
+func (r *Roster) Timeline(s *site.Site) (Timeline, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err := r.update(s)
+	return timeline(s, r.jobs(s)), err
+}
+
+func timeline(s *site.Site, jobs []*Job) Timeline {
 	now := s.Clock.Now()
 	v := Timeline{At: Time{now}, From: Time{now.Add(-timelineSpan)}, To: Time{now.Add(timelineSpan)}, Lanes: []Lane{}}
-	subjects, err := Subjects(s, names)
-	var active []job.Record
-	for _, subject := range subjects {
-		if subject.Job == nil {
-			continue
-		}
-		r, _, err := s.Peek(subject)
+	active := slices.DeleteFunc(jobs, func(j *Job) bool {
+		return j.Running == nil && !j.lastEnd.After(v.From.Time) && (j.NextRunAt.IsZero() || !j.NextRunAt.Before(v.To.Time))
+	})
+	slices.SortStableFunc(active, func(a, b *Job) int {
+		return cmp.Or(cmp.Compare(trouble(a), trouble(b)), b.lastStart.Compare(a.lastStart))
+	})
+	v.More = max(0, len(active)-TimelineLanes)
+	for _, shown := range active[:len(active)-v.More] {
+		j := s.Set.Job(shown.Name)
+		r, _, err := s.Peek(ledger.About(j))
 		if err != nil {
 			continue // status reports it
 		}
-		if next := r.NextRun(subject.Job, now); r.Live != nil || r.Last().FinishedAt.After(v.From.Time) || !next.IsZero() && next.Before(v.To.Time) {
-			active = append(active, r)
-		}
-	}
-	slices.SortStableFunc(active, func(a, b job.Record) int {
-		return cmp.Or(cmp.Compare(trouble(a), trouble(b)), b.Last().StartedAt.Compare(a.Last().StartedAt))
-	})
-	v.More = max(0, len(active)-TimelineLanes)
-	for _, r := range active[:len(active)-v.More] {
-		lane := Lane{Job: r.Name, State: r.State}
+		lane := Lane{Job: j.Name, State: r.State}
 		lane.Past, lane.PastCut = past(s.Ledger, r, v.From.Time)
-		lane.Coming = slices.DeleteFunc(coming(s, s.Set.Job(r.Name), &r, LaneRuns+1), func(t Time) bool { return t.After(v.To.Time) })
+		lane.Coming = slices.DeleteFunc(coming(s, j, &r, LaneRuns+1), func(t Time) bool { return t.After(v.To.Time) })
 		if lane.ComingCut = len(lane.Coming) > LaneRuns; lane.ComingCut {
 			lane.Coming = lane.Coming[:LaneRuns]
 		}
 		v.Lanes = append(v.Lanes, lane)
 	}
-	return v, err
+	return v
 }
 
 // trouble ranks all jobs that are well alike.
-func trouble(r job.Record) int { return min(urgency(r.State), urgency(job.Healthy)) }
+func trouble(j *Job) int { return min(urgency(j.State), urgency(job.Healthy)) }
 
 // past walks back from the latest run, so that it reads only what it shows.
 func past(l *ledger.Ledger, record job.Record, from time.Time) (spans []Span, cut bool) {

@@ -34,7 +34,8 @@ func TestEveryRouteButAFewNeedsALogin(t *testing.T) {
 	r := newRig(t, map[string]string{"a.yaml": okJob})
 	docs, err := os.ReadFile("../../../../docs/api.md")
 	r.check(err)
-	for _, pattern := range Routes() {
+	for _, route := range routes() {
+		pattern := route.pattern
 		method, path, found := strings.Cut(regexp.MustCompile(`{.*?}`).ReplaceAllString(pattern, "a"), " ")
 		if !found {
 			method, path = http.MethodGet, method
@@ -213,14 +214,14 @@ func TestBadRequests(t *testing.T) {
 // Silent connections take every seat, so the last request is served only once one has timed out.
 func TestSilentConnectionsAreBoundedAndEnded(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, nil)
+	r := newRig(t, nil, func(c *Config) { c.headerPatience = time.Second })
 	began := time.Now()
 	for range maxConnections {
 		c, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
 		r.check(err)
 		defer c.Close()
 	}
-	if r.get("/api/version").is(http.StatusOK); time.Since(began) < headerTimeout {
+	if r.get("/api/version").is(http.StatusOK); time.Since(began) < r.headerPatience {
 		t.Error("it was served with no seat free")
 	}
 }

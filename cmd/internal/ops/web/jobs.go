@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,12 +11,7 @@ import (
 	"github.com/walle/walle/cmd/internal/ops/view"
 )
 
-// ofJobs serves a view of the jobs that the query names, or of all.
-func ofJobs[V any](of func(*site.Site, []string) (V, error)) func(*call) (V, error) {
-	return func(c *call) (V, error) { return of(c.site, c.URL.Query()["job"]) }
-}
-
-// latestOfJobs is ofJobs for a view that has a limit.
+// latestOfJobs serves a view, up to a limit, of the jobs that the query names, or of all.
 func latestOfJobs[V any](of func(*site.Site, []string, int) (V, error)) func(*call) (V, error) {
 	return func(c *call) (v V, err error) {
 		limit, err := c.limit()
@@ -27,6 +21,24 @@ func latestOfJobs[V any](of func(*site.Site, []string, int) (V, error)) func(*ca
 		return of(c.site, c.URL.Query()["job"], limit)
 	}
 }
+
+func overview(c *call) (view.Overview, error) {
+	limit, err := c.number("limit", defaultLimit)
+	if err != nil || limit < 0 || limit > maxLimit {
+		return view.Overview{}, site.Usagef("limit must be from 0 to %d", maxLimit)
+	}
+	q := c.URL.Query()
+	return c.server.roster.Overview(c.site, view.Search{Words: q.Get("q"), Kind: q.Get("kind"), Group: view.Group(q.Get("group")), Limit: int(limit)})
+}
+
+func timeline(c *call) (view.Timeline, error) {
+	if names := c.URL.Query()["job"]; len(names) > 0 {
+		return view.TimelineOf(c.site, names)
+	}
+	return c.server.roster.Timeline(c.site)
+}
+
+func jobIndex(c *call) (view.Index, error) { return c.server.roster.Index(c.site) }
 
 func status(c *call) (view.Status, error) { return view.StatusOf(c.site, c.URL.Query()["job"]...) }
 
@@ -73,37 +85,11 @@ func start(reason run.Reason) func(*call) (action.Started, error) {
 			return action.Started{}, site.Usagef("a probe cannot go on from a run")
 		}
 		c.status = http.StatusAccepted
-		return c.server.start(c.site, action.Request{Name: c.PathValue("name"), Reason: reason, From: body.From})
+		return action.Start(c.site, action.Request{Name: c.PathValue("name"), Reason: reason, From: body.From})
 	}
 }
 
-// start keeps a way to withdraw the request, since no record shows one that waits for a seat.
-func (s *Server) start(opened *site.Site, req action.Request) (action.Started, error) {
-	ctx, withdraw := context.WithCancel(context.Background())
-	s.starts.LoadOrStore(req.Name, &withdraw) // if there is one already, this is refused
-	return action.Start(ctx, opened, req, func() {
-		s.starts.CompareAndDelete(req.Name, &withdraw)
-		withdraw()
-	})
-}
-
-// withdraw reports whether this server had asked for a run of the job.
-func (s *Server) withdraw(name string) bool {
-	stored, _ := s.starts.LoadAndDelete(name)
-	withdraw, found := stored.(*context.CancelFunc)
-	if found {
-		(*withdraw)()
-	}
-	return found
-}
-
-func cancelJob(c *call) (view.Runs, error) {
-	name := c.PathValue("name")
-	if r, _ := c.site.Record(name); r.Live == nil && c.server.withdraw(name) { // a job with no record has no live run
-		return view.Ended(c.site, nil), nil
-	}
-	return cancel(c, name)
-}
+func cancelJob(c *call) (view.Runs, error) { return cancel(c, c.PathValue("name")) }
 
 func cancel(c *call, nameOrID string) (view.Runs, error) {
 	done, err := action.Cancel(c.Context(), c.site, nameOrID)
@@ -114,7 +100,7 @@ func recheck(c *call) (view.JobDetail, error) {
 	name := c.PathValue("name")
 	err := action.Recheck(c.Context(), c.site, name)
 	if errors.Is(err, action.ErrOnlyARunCanTell) {
-		_, err = c.server.start(c.site, action.Request{Name: name, Reason: run.Probe})
+		_, err = action.Start(c.site, action.Request{Name: name, Reason: run.Probe})
 	}
 	if err != nil {
 		return view.JobDetail{}, err

@@ -47,6 +47,8 @@ func TestCancelEndsARunOrAWait(t *testing.T) {
 	if started := decoded[action.Started](r.post("/api/jobs/b/run", "")); started.Run != nil || started.Waiting == nil {
 		t.Fatalf("b did not wait: %+v", started)
 	}
+	r.get("/api/jobs/b").is(http.StatusOK, `"chip":"queued"`, `"actions":["disable","cancel"]`)
+	r.post("/api/jobs/b/run", "").is(http.StatusConflict, "asked for is waiting")
 	r.post("/api/jobs/b/cancel", "").is(http.StatusOK, `"runs":[]`)
 	r.settle("b")
 	r.get("/api/jobs/a").is(http.StatusOK, `"actions":["disable","cancel"]`)

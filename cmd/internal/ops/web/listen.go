@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,7 +114,7 @@ func (s *Server) serveUntilReplaced(ctx context.Context, sock socket) (replaced 
 	door := newDoor(l, maxConnections)
 	server := &http.Server{
 		Handler: s, ConnState: door.track, BaseContext: func(net.Listener) context.Context { return requests }, MaxHeaderBytes: maxHeaderBytes,
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+		ReadHeaderTimeout: cmp.Or(s.headerPatience, headerTimeout), ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 	}
 	failed := make(chan error, 1)
 	go func() {

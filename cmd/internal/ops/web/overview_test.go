@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 	"github.com/walle/walle/state/breaker"
 )
@@ -76,6 +77,61 @@ func TestOverview(t *testing.T) {
 	}
 }
 
+func TestTheOverviewIsBoundedAndSearchesEveryJob(t *testing.T) {
+	t.Parallel()
+	var all strings.Builder
+	for i := range defaultLimit + 2 {
+		fmt.Fprintf(&all, "---\n{name: job%02d, description: Number %[1]d, run: exit 0}\n", i)
+	}
+	r := newRig(t, map[string]string{"all.yaml": all.String(), "ship.yaml": "kind: Automation\n" + okJob, "typo.yaml": "rnu: x\n", "budget.yaml": "kind: Budget\nnope: 1\n"})
+	listed := func(query string) (names []string) {
+		for _, j := range decoded[view.Overview](r.get("/api/overview?" + query)).Jobs {
+			names = append(names, j.Name)
+		}
+		return names
+	}
+	for query, want := range map[string][]string{
+		"limit=0": nil, "limit=1": {"typo", "job00"}, "limit=1&group=healthy": {"job00"}, "q=NUMBER+51": {"job51"}, "kind=Automation": {"ship"}, "q=unaccepted": {"ship"},
+	} {
+		if got := listed(query); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", query, got, want)
+		}
+	}
+	if got := len(listed("group=healthy")); got != defaultLimit {
+		t.Errorf("%d jobs were listed", got)
+	}
+	r.get("/api/overview?group=fine").is(http.StatusBadRequest)
+	r.post("/api/jobs/job51/disable", "").is(http.StatusOK)
+	v := decoded[view.Overview](r.get("/api/overview?limit=0&q=job0"))
+	if v.Groups[view.Healthy] != (view.Count{Total: defaultLimit + 1, Found: 10}) || v.Groups[view.Off].Total != 1 {
+		t.Errorf("groups: %+v", v.Groups)
+	}
+	if len(v.Problems) == 0 || slices.ContainsFunc(v.Problems, func(p spec.Problem) bool { return !strings.HasSuffix(p.File, "budget.yaml") }) {
+		t.Errorf("the problems of no job: %v", v.Problems)
+	}
+	r.get("/api/jobs").is(http.StatusOK, `{"name":"job51","description":"Number 51","state":"disabled"}`)
+}
+
+// An edit to an accepted script touches neither recipe nor record, so it shows whether a job was read.
+func TestOnlyJobsThatChangedOrAreShownAreReadAgain(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, map[string]string{"a.yaml": "kind: Automation\nrun: sh a.sh\n", "a.sh": "true\n"})
+	r.acceptJob("a")
+	r.awaitRest()
+	needy := func(limit string) int {
+		return decoded[view.Overview](r.get("/api/overview?limit=" + limit)).Groups[view.NeedsYou].Total
+	}
+	before := needy("0")
+	r.write("a.sh", "false\n")
+	if got := []int{before, needy("0"), needy("1"), needy("0")}; !slices.Equal(got, []int{0, 0, 1, 1}) {
+		t.Errorf("got %v", got)
+	}
+	r.acceptJob("a")
+	if needy("0") != 0 {
+		t.Error("a changed record was not read")
+	}
+}
+
 func TestTheTimelineIsBounded(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{"often.yaml": "schedule: '* * * * *'\n" + okJob, "hourly.yaml": "schedule: '0 * * * *'\n" + okJob, "manual.yaml": okJob}
@@ -99,17 +155,31 @@ func TestTheTimelineIsBounded(t *testing.T) {
 	}
 }
 
-func BenchmarkThousandJobs(b *testing.B) {
+// BenchmarkTenThousandJobs writes records directly, since durable writes would take minutes.
+func BenchmarkTenThousandJobs(b *testing.B) {
+	const jobs = 10_000
 	files := map[string]string{}
-	for i := range 1000 {
+	for i := range jobs {
 		files[fmt.Sprint("job", i, ".yaml")] = "schedule: every 15m\n" + okJob
 	}
 	r := newRig(b, files)
-	time.Sleep(2 * time.Second) // until the recipes' stamps are trusted
-	for i := range 1000 {
-		r.seed(fmt.Sprint("job", i), job.RecentRuns, 15*time.Minute, nil)
+	r.seed("job1", job.RecentRuns, 15*time.Minute, nil)
+	s := r.site()
+	record, err := s.Record("job1")
+	r.check(err)
+	for i := range jobs {
+		record.Name = fmt.Sprint("job", i)
+		r.check(state.Draft(s.Store, ledger.JobsFolder+"/"+record.Name, record))
 	}
-	for _, path := range []string{"overview", "timeline", "jobs/job1", "runs/job1.1/log"} {
+	r.awaitRest()
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			_, err := new(view.Roster).Overview(s, view.Search{})
+			r.check(err)
+		}
+	})
+	r.get("/api/overview").is(http.StatusOK)
+	for _, path := range []string{"overview", "overview?q=job99", "timeline", "jobs/job1", "runs/job1.1/log"} {
 		b.Run(path, func(b *testing.B) {
 			for b.Loop() {
 				r.get("/api/" + path).is(http.StatusOK)

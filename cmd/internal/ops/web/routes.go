@@ -45,8 +45,8 @@ func frameRoutes() []route {
 
 func jobRoutes() []route {
 	return []route{
-		{"GET /api/overview", loggedIn, shows(view.OverviewOf)},
-		{"GET /api/timeline", loggedIn, api(ofJobs(view.TimelineOf))},
+		{"GET /api/overview", loggedIn, api(overview)},
+		{"GET /api/timeline", loggedIn, api(timeline)},
 		{"GET /api/status", loggedIn, api(status)},
 		{"GET /api/activity", loggedIn, api(latestOfJobs(view.ActivityOf))},
 		{"GET /api/runs", loggedIn, api(latestOfJobs(view.RunsOf))},
@@ -57,6 +57,7 @@ func jobRoutes() []route {
 		{"GET /metrics", loggedIn, onSite(metrics)},
 		{"GET /api/providers", loggedIn, showsReadable(view.ProvidersOf)},
 
+		{"GET /api/jobs", loggedIn, api(jobIndex)},
 		{"GET /api/jobs/{name}", loggedIn, api(jobDetail)},
 		{"GET /api/jobs/{name}/terms", loggedIn, api(terms)},
 		{"POST /api/jobs/{name}/accept", loggedIn, api(accept)},
@@ -79,15 +80,6 @@ func jobRoutes() []route {
 		{"POST /api/automations/review", loggedIn, api(reviewRun)},
 		{"POST /api/inbox/review", loggedIn, api(reviewItem)},
 	}
-}
-
-// Routes lists what the server answers, as patterns of http.ServeMux.
-func Routes() []string {
-	var patterns []string
-	for _, r := range routes() {
-		patterns = append(patterns, r.pattern)
-	}
-	return patterns
 }
 
 func (s *Server) pageOrUnknown(w http.ResponseWriter, r *http.Request) {

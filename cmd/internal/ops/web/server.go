@@ -7,9 +7,10 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"sync"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/state"
 )
 
@@ -21,6 +22,8 @@ type Config struct {
 	Version string
 	// Note is told what the person who started the server should know.
 	Note func(format string, args ...any)
+
+	headerPatience time.Duration // headerTimeout, unless a test cannot wait so long
 }
 
 // A Server is the Control Center of one site.
@@ -30,7 +33,7 @@ type Server struct {
 	program *program
 	mux     *http.ServeMux
 	feed    feed
-	starts  sync.Map // by job name, the *context.CancelFunc of a run that this server asked for
+	roster  view.Roster
 }
 
 func newServer(c Config) (*Server, error) {

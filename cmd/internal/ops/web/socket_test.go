@@ -80,16 +80,22 @@ func TestSocketsAreBounded(t *testing.T) {
 	})
 }
 
+// awaitRest waits until the stamps of all that was written can be trusted.
+func (r *rig) awaitRest() (rest look) {
+	r.await("the site to be at rest", func() bool {
+		last := rest
+		time.Sleep(100 * time.Millisecond)
+		rest = lookAt(r.Source)
+		return !rest.differs(last)
+	})
+	return rest
+}
+
 func TestASiteAtRestIsNeitherReloadedNorAnnounced(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, map[string]string{"a.yaml": okJob})
 	r.post("/api/jobs/a/disable", "").is(http.StatusOK)
-	var rest look
-	r.await("the site to be at rest", func() bool {
-		last := rest
-		rest = lookAt(r.Source)
-		return !rest.differs(last)
-	})
+	rest := r.awaitRest()
 	r.get("/api/overview").is(http.StatusOK)
 	r.write("notes.txt", "not a recipe")
 	if lookAt(r.Source).differs(rest) {

@@ -1,6 +1,6 @@
 // The Control Center: it keeps one page on show, and keeps it current.
 
-import { APIError, get, keepKey } from "./lib/api.js";
+import { APIError, get, keepKey, takeWarning } from "./lib/api.js";
 import { byID, h, render } from "./lib/dom.js";
 import { setClock } from "./lib/format.js";
 import { hasDialog, hasDraft, isTyping } from "./shell/drafts.js";
@@ -15,7 +15,7 @@ import { listen } from "./shell/socket.js";
 const refreshEvery = 20_000;
 
 /** @type {frame.Standing} */
-const standing = { link: "connecting", loggedOut: false, outdated: false, inbox: 0, failure: null };
+const standing = { link: "connecting", loggedOut: false, outdated: false, inbox: 0, failure: null, unread: "" };
 
 let visits = 0;
 let visit = begin();
@@ -25,6 +25,7 @@ let listening = false;
 function begin() {
   const { route, name } = find();
   const leaving = new AbortController();
+  /** @type {import("./shell/routes.js").Page<any>} */
   const page = route?.page({ name, redraw: draw, refresh, signal: leaving.signal }) ?? {
     title: "Not found",
     load: () => Promise.reject(new APIError(404, "There is no page at this address.")),
@@ -44,20 +45,30 @@ async function refresh() {
     v.loading = false;
     if (v !== visit) return;
     standing.failure = failure;
+    standing.unread = takeWarning();
     if (failure?.status !== 0) standing.loggedOut = failure?.status === 401;
     draw();
   }
 }
 
-/** @param {typeof visit} v */
+/** load shows a page as soon as it can, since the first overview of a large site takes a while. @param {typeof visit} v */
 async function load(v) {
-  /** @type {import("./lib/types.js").Overview} */
-  const overview = await get("/api/overview");
+  const overview = get(`/api/overview?${v.page.search?.() ?? "limit=0"}`).then(note);
+  const page = v.page.load(overview).then((data) => {
+    const first = v.data === undefined;
+    v.data = data;
+    if (first && v === visit) draw();
+  });
+  for (const result of await Promise.allSettled([overview, page])) if (result.status === "rejected") throw result.reason;
+}
+
+/** note takes from an overview what every page shows. @param {import("./lib/types.js").Overview} overview */
+function note(overview) {
   setClock(overview.at);
   announceHeals(overview);
-  standing.inbox = overview.inbox.length;
+  standing.inbox = overview.inbox;
   connect();
-  v.data = await v.page.load(overview);
+  return overview;
 }
 
 function connect() {
@@ -97,7 +108,7 @@ follow(() => {
   visit.leaving.abort();
   document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   visit = begin();
-  standing.failure = null;
+  Object.assign(standing, { failure: null, unread: "" });
   draw();
   scrollTo(0, 0);
   byID("main").focus({ preventScroll: true });

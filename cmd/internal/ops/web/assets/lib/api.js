@@ -43,11 +43,21 @@ export function query(path, body) {
   return request(path, { method: "POST", headers, body: JSON.stringify(body) });
 }
 
+let warning = "";
+
+/** takeWarning says why a list came incomplete, if one has since it was last called. */
+export function takeWarning() {
+  const taken = warning;
+  warning = "";
+  return taken;
+}
+
 /** @param {string} path @param {RequestInit} options */
 async function request(path, options) {
   const response = await fetch(path, { ...options, cache: "no-store" }).catch(() => {
     throw new APIError(0, "walle web does not answer\nCheck that it is still running.");
   });
+  warning ||= response.headers.get("X-Walle-Warning") ?? "";
   if (response.ok) return response.status === 204 ? null : response.json();
   const body = await response.json().catch(() => ({ error: `the server answered ${response.status}` }));
   throw new APIError(response.status, [body.error, body.hint && sentence(body.hint)].filter(Boolean).join("\n"), body);

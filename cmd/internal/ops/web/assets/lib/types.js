@@ -2,6 +2,7 @@
 
 /**
  * @typedef {{version: string, components: Record<string, string>, buildId: string}} Identity
+ * @typedef {{name: string, description: string | null, state: string}} Listed
  * @typedef {{ok: number, failed: number}} Tally
  * @typedef {"needs_you" | "recovering" | "healthy" | "off"} Group
  * @typedef {{file: string, line: number, message: string, hint: string}} Problem
@@ -27,6 +28,7 @@
  * @property {string | null} fix
  * @property {string | null} running
  * @property {boolean} paused
+ * @property {boolean} stranded
  * @property {number} pending_events
  * @property {string | null} next_run_at
  * @property {number} consecutive_failures
@@ -50,8 +52,11 @@
  * @typedef {object} Overview
  * @property {string} at
  * @property {string} recipes
+ * @property {Record<Group, {total: number, found: number}>} groups
  * @property {Job[]} jobs
- * @property {Item[]} inbox
+ * @property {number} inbox
+ * @property {Item[]} items
+ * @property {number} healed
  * @property {{id: string, job: string, at: string}[]} heals
  * @property {Problem[]} problems
  * @property {string | null} unreadable
@@ -139,6 +144,14 @@
  * @typedef {{job: string, budget: string | null, limits: Limits, used: Usage & {runs_today: number, wall_s: number | null}}} Budget
  * @typedef {{budget: string, period: string, cap_usd: number, spent_usd: number | null, reserved_usd: number | null}} Pool
  * @typedef {{job: string, surface: string, target: string, enforcement: string, acceptance: string}} Grant
+ * @typedef {object} Pack
+ * @property {string} name
+ * @property {string | null} source
+ * @property {string | null} digest
+ * @property {boolean} intact
+ * @property {string | null} problem
+ * @property {{trust: string, key: string | null, key_id: string | null}} publisher
+ * @property {{name: string, accepted: boolean}[]} jobs
  */
 
 /**
@@ -174,6 +187,7 @@
  * @typedef {{at: string, source: string, run: string | null, tool: string, input: string, decision: string, stage: string, reason: string}} Decision
  * @typedef {{id: string, kind: string, state: string, since: string, why: string | null, provider: string | null, rule: string}} LearnedRule
  * @typedef {{id: string, tool: string, input: string, approvals: number, needed: number}} Signal
+ * @typedef {{fingerprint: string, provider: string, outcome: string, seen: number, failures: number, suppressed: boolean, promoted: boolean, last_at: string} & Record<"command" | "diagnosis" | "cooldown_until", string | null>} Rescue
  * @typedef {{id: string, stage: string, provider: string | null, message: string, count: number, last_at: string}} Warning
  */
 

@@ -28,7 +28,7 @@ const actions = {
 export function jobButtons({ job, actions: offered }) {
   return Object.entries(actions).filter(([name]) => offered.includes(name)).map(([name, { text, mark, act }], i) => {
     if (name === "enable" && job.state !== "disabled") text = "Reset breaker"; // which is all that enabling it would do
-    if (name === "cancel" && !job.running) text = "Drop waiting events";
+    if (name === "cancel" && !job.running) text = "Drop waiting work";
     return h("span", { key: name }, button(text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" }));
   });
 }
@@ -57,13 +57,14 @@ async function change(name, verb, outcome) {
 export async function recheck({ name }) {
   /** @type {JobDetail} */
   const { job } = await post(`/api/jobs/${name}/recheck`);
-  if (job.state === "needs_setup") toast(look(job.state).tone, "setup", `${name} still needs setup`, job.last_error);
+  if (job.running) toast("info", "play", ["Started ", runLink(job.running)], "Only a run can tell whether it has what it needs.");
+  else if (job.state === "needs_setup") toast(look(job.state).tone, "setup", `${name} still needs setup`, job.last_error);
   else toast("good", "check", `${name} has what it needs`, `${sentence(job.then)}.`);
 }
 
 /** @param {Job} job */
 function drop({ name, pending_events }) {
-  ask({ title: `Drop ${count(pending_events, "waiting event")}?`, verb: "Drop", submit: () => post(`/api/jobs/${name}/cancel`) },
+  ask({ title: `Drop ${pending_events ? count(pending_events, "waiting event") : "the waiting run"}?`, verb: "Drop", submit: () => post(`/api/jobs/${name}/cancel`) },
     h("p.soft", null, `${name} will not run for what is dropped.`));
 }
 

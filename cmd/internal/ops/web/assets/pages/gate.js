@@ -10,10 +10,11 @@ import { ask } from "../ui/dialog.js";
 import { listing } from "../ui/listing.js";
 import { card, chip, empty, heading, notice, prose, quote, runLink, table, when } from "../ui/parts.js";
 import { blocklist, invalidPolicy, rules } from "./policy.js";
+import { rescueList } from "./rescues.js";
 
-/** @import {Decision, LearnedRule, Policy, Signal, Warning} from "../lib/types.js" */
+/** @import {Decision, LearnedRule, Policy, Rescue, Signal, Warning} from "../lib/types.js" */
 /** @typedef {{rules: LearnedRule[], signals: Signal[]}} Learned */
-/** @typedef {[Policy, {entries: Decision[], more: boolean}, Learned, {warnings: Warning[]}, void]} Gate */
+/** @typedef {[Policy, {entries: Decision[], more: boolean}, Learned, {warnings: Warning[]}, {rescues: Rescue[]}, void]} Gate */
 
 const warningsPath = "/api/approval-ai-refinement/warnings";
 const logged = 200;
@@ -25,6 +26,7 @@ const logged = 200;
 export function gatePage(visit) {
   const { redraw } = visit;
   const editor = policyEditor(visit);
+  const missed = rescueList(redraw);
   const decisions = listing({
     title: "Decisions",
     columns: [
@@ -38,17 +40,18 @@ export function gatePage(visit) {
   }, redraw);
 
   /** @param {Gate} gate */
-  function tab([policy, log, learned]) {
+  function tab([policy, log, learned, , { rescues }]) {
     if (param("tab") === "policy") return editor.view(policy, () => [rules(policy), blocklist(policy)]);
     if (param("tab") === "learned") return learning(learned);
+    if (param("tab") === "rescues") return missed(rescues);
     if (!log.entries.length) return h("div.card", null, empty("shield", "No decisions yet", "Each tool call that an agent makes is judged, and listed here."));
     return [decisions(log.entries), log.more && h("p.faint.small", null, `These are the latest ${logged}. `, h("code", null, "walle gate log"), " has the rest.")];
   }
 
-  const tabs = [{ value: "", text: "Log" }, { value: "policy", text: "Rules and blocklist" }, { value: "learned", text: "Learned" }];
+  const tabs = [{ value: "", text: "Log" }, { value: "policy", text: "Rules and blocklist" }, { value: "learned", text: "Learned" }, { value: "rescues", text: "Rescues" }];
   return {
     title: "Gate",
-    load: () => Promise.all([get("/api/gate"), get(`/api/gate/log?limit=${logged}`), get("/api/gate/learned"), get(warningsPath), editor.load()]),
+    load: () => Promise.all([get("/api/gate"), get(`/api/gate/log?limit=${logged}`), get("/api/gate/learned"), get(warningsPath), get("/api/gate/rescues"), editor.load()]),
     view: (gate) => [
       heading({ title: "Gate", about: "Agents keep working, and dangerous calls wait for you. The gate catches mistakes; confinement is the boundary." }),
       invalidPolicy(gate[0]),

@@ -8,7 +8,7 @@ import { icon } from "../ui/icons.js";
 import { stateChip } from "../ui/states.js";
 import { accept, recheck, start } from "./actions.js";
 
-/** @import {Group, Item, Job, Tally} from "../lib/types.js" */
+/** @import {Group, Job, Tally} from "../lib/types.js" */
 
 /** @type {{value: Group, text: string, title: string, tone: string}[]} */
 export const groups = [
@@ -18,35 +18,28 @@ export const groups = [
   { value: "off", text: "Off", title: "Switched off", tone: "plain" },
 ];
 
-// Nobody reads a thousand rows, and drawing them all would make typing a search lag.
-const pageSize = 50;
-
 /**
- * @param {Job[]} jobs
- * @param {Item[]} inbox
- * @param {Map<Group, number>} limits how many rows a person has asked to see of each group
- * @param {() => void} redraw
+ * @param {import("../lib/types.js").Overview} overview
+ * @param {(() => unknown) | null} showMore null once no more can be listed
  */
-export function jobList(jobs, inbox, limits, redraw) {
-  const stranded = new Set(inbox.filter((item) => item.type === "needs_you" || item.type === "held").map((item) => item.job));
+export function jobList({ jobs, groups: counts }, showMore) {
   return h("section.card.jobs", { "aria-label": "Jobs" },
     h("div.columns-head", { "aria-hidden": "true" },
       h("span", null, "Job"), h("span", null, "State"), h("span", null, "Last 20 runs"), h("span.lifetime", null, "Lifetime"), h("span.next", null, "Next")),
     groups.map(({ value, title, tone }) => {
       const members = jobs.filter((job) => job.group === value);
-      const limit = limits.get(value) ?? pageSize;
-      const showMore = () => (limits.set(value, limit + 4 * pageSize), redraw());
+      const left = counts[value].found - members.length;
       return members.length > 0 && [
-        h("h2.group", { key: `group ${value}` }, title, h("span.count", { class: tone }, number(members.length))),
-        members.slice(0, limit).map((job) => row(job, stranded.has(job.name))),
-        members.length > limit && h("div.more", { key: `more ${value}` },
-          button(`Show more (${number(members.length - limit)} left)`, showMore, { kind: "quiet small" })),
+        h("h2.group", { key: `group ${value}` }, title, h("span.count", { class: tone }, number(counts[value].found))),
+        members.map(row),
+        left > 0 && h("div.more", { key: `more ${value}` },
+          showMore ? button(`Show more (${number(left)} left)`, showMore, { kind: "quiet small" }) : h("span.faint.small", null, `Search to find the other ${number(left)}.`)),
       ];
     }));
 }
 
-/** @param {Job} job @param {boolean} stranded a run of it waits in Recovery */
-function row(job, stranded) {
+/** @param {Job} job */
+function row(job) {
   const note = job.note ?? job.description;
   return h("div.job", { key: job.name, "data-job": job.name },
     h("div.what", null, h("a.name.clip", { href: `/jobs/${job.name}` }, job.name),
@@ -56,15 +49,15 @@ function row(job, stranded) {
     h("div.lifetime.number.faint", { class: !job.history.length && "none", title: tally(job.lifetime) }, h("span.unseen", null, "Lifetime success"), rate(job.lifetime)),
     h("div.next.number.soft", { class: job.chip === "–" && "none" },
       job.running ? [h("span.info.toned.cluster", null, icon(job.paused ? "pause" : "spinner")), h("a", { href: `/runs/${job.running}` }, job.chip)] : job.chip),
-    h("div.act", null, remedy(job, stranded)));
+    h("div.act", null, remedy(job)));
 }
 
-/** remedy is the one step that a job which needs a person most likely wants. @param {Job} job @param {boolean} stranded */
-function remedy(job, stranded) {
+/** remedy is the one step that a job which needs a person most likely wants. @param {Job} job */
+function remedy(job) {
   /** @param {string} text @param {() => unknown} action */
   const offer = (text, action) => button(text, action, { kind: "small", name: `${text} ${job.name}` });
   if (job.group !== "needs_you") return null;
-  if (stranded) return h("a.button.small", { href: "/recovery", "aria-label": `Resolve ${job.name}` }, "Resolve");
+  if (job.stranded) return h("a.button.small", { href: "/recovery", "aria-label": `Resolve ${job.name}` }, "Resolve");
   if (job.state === "unaccepted") return offer("Accept…", () => accept(job.name));
   if (job.state === "needs_setup") return offer("Recheck", () => recheck(job));
   if (job.fix === `walle probe ${job.name}`) return offer("Probe", () => start(job.name, "probe"));

@@ -51,10 +51,13 @@ export function followOutput({ name: id, redraw, signal }) {
     reading = true;
     while (!done() && !signal.aborted) {
       failure = "";
+      const began = performance.now();
       const more = await read().catch((error) => ((failure = describe(error)), false));
       if (!signal.aborted) keepAtEnd(redraw);
       if (failure) break; // the page's next load tries again
-      if (!more && !done()) await new Promise((resolve) => setTimeout(resolve, pollEvery));
+      // A conversation is read whole each time, so a long one is asked for less often.
+      const pause = Math.max(pollEvery, 4 * (performance.now() - began));
+      if (!more && !done()) await new Promise((resolve) => setTimeout(resolve, pause));
     }
     reading = false;
   }

@@ -2,30 +2,38 @@
 
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { label } from "../lib/format.js";
+import { label, number } from "../lib/format.js";
 import { button, command } from "../ui/controls.js";
 import { body, bullets, card, chip, empty, heading, jobLink, prose, quote, when } from "../ui/parts.js";
 import { reconcileButton, reviewButton } from "./actions.js";
 
 /** @import {Incident, Item} from "../lib/types.js" */
 
+const listed = 100;
+
 /** @returns {import("../shell/routes.js").Page<{runs: Incident[], others: Item[]}>} */
 export function recoveryPage() {
   return {
     title: "Recovery",
-    async load({ inbox }) {
-      /** @type {{runs: Incident[]}} */
-      const { runs } = await get("/api/recovery");
+    async load() {
+      /** @type {[{runs: Incident[]}, {items: Item[]}]} */
+      const [{ runs }, { items }] = await Promise.all([get("/api/recovery"), get("/api/inbox")]);
       const shown = new Set(runs.map((run) => run.id));
-      return { runs, others: inbox.filter((item) => !shown.has(item.run ?? "")) };
+      return { runs, others: items.filter((item) => !shown.has(item.run ?? "")) };
     },
     view: ({ runs, others }) => [
       heading({ title: "Recovery", about: "When walle cannot tell what a run did, it asks you. It never guesses, and never repeats the work." }),
-      runs.length ? runs.map(incident)
+      runs.length ? [runs.slice(0, listed).map(incident), rest(runs, "walle recovery ls")]
         : h("div.card", null, empty("done", "No run waits for you", "One comes here if it is interrupted part of the way through its work, or hits a ceiling.")),
-      others.length > 0 && card({ title: "Also in the inbox", id: "inbox" }, h("ul.items", null, others.map(item))),
+      others.length > 0 && card({ title: "Also in the inbox", id: "inbox" }, h("ul.items", null, others.slice(0, listed).map(item))),
+      rest(others, "walle inbox"),
     ],
   };
+}
+
+/** @param {unknown[]} all @param {string} lister */
+function rest(all, lister) {
+  return all.length > listed && h("p.faint.small", null, `These are the oldest ${listed} of ${number(all.length)}. `, h("code", null, lister), " has them all.");
 }
 
 /** @param {Incident} run */

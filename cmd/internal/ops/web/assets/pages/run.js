@@ -12,7 +12,7 @@ import { followOutput } from "./output.js";
 import { findings } from "./recovery.js";
 import { repairCard } from "./repair.js";
 
-/** @import {Completion, Incident, Run} from "../lib/types.js" */
+/** @import {Completion, Incident, Job, Run} from "../lib/types.js" */
 
 /**
  * @param {import("../shell/routes.js").Visit} visit
@@ -23,11 +23,13 @@ export function runPage(visit) {
   const composer = steering(visit);
   return {
     title: visit.name,
-    async load({ jobs }) {
+    async load() {
       /** @type {Incident} */
       const run = await get(`/api/runs/${visit.name}`);
       output.start(hasAgent(run));
-      return { run, paused: jobs.some((job) => job.running === run.id && job.paused) };
+      /** @type {{jobs: Job[]}} */
+      const { jobs } = run.status === "running" && hasAgent(run) ? await get(`/api/status?job=${run.job}`) : { jobs: [] };
+      return { run, paused: jobs.some((job) => job.paused) };
     },
     view: ({ run, paused }) => [
       heading({ title: run.id, crumbs: [["Overview", "/"], [run.job, `/jobs/${run.job}`]], badge: stateChip(paused ? "paused" : run.status), actions: buttons(run, paused) }),

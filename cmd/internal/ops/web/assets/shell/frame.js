@@ -18,6 +18,7 @@ import { find, routes } from "./routes.js";
  * @property {boolean} outdated the server has newer pages than these
  * @property {number} inbox
  * @property {unknown} failure why the last load failed, if it did
+ * @property {string} unread what the last load could not read, if anything
  */
 
 /** @param {Standing} standing */
@@ -36,11 +37,12 @@ export function sidebar({ link, loggedOut, inbox }) {
 }
 
 /** @param {Standing} standing @param {boolean} showing whether a page is on show */
-export function banners({ link, loggedOut, outdated, failure }, showing) {
+export function banners({ link, loggedOut, outdated, failure, unread }, showing) {
   let trouble = null;
   if (loggedOut) trouble = banner("logged-out", "warn", ["You are logged out. Open a link from ", h("code", null, "walle web link"), " in another tab."], "Your work here is kept.");
   else if (link === "lost") trouble = banner("offline", "warn", "Disconnected. Trying again…", "What you see may be out of date. Jobs run without this page.");
   else if (failure) trouble = banner("failure", "bad", "This page is out of date.", describe(failure), true);
+  else if (unread) trouble = banner("unread", "bad", "This page is incomplete.", unread, true);
   return [
     outdated && banner("update", "info", "walle was updated.", "Reload when you have finished what you are doing.", false,
       button("Reload now", () => location.reload(), { kind: "primary small" })),

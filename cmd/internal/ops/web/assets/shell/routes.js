@@ -26,7 +26,8 @@ import { studioPage } from "../studio/home.js";
  * @template Data
  * @typedef {object} Page
  * @property {string} title
- * @property {(overview: import("../lib/types.js").Overview) => Promise<Data>} load
+ * @property {() => string} [search] the query for the overview, which otherwise lists no jobs
+ * @property {(overview: Promise<import("../lib/types.js").Overview>) => Promise<Data>} load
  * @property {(data: Data) => import("../lib/dom.js").Child} view
  */
 

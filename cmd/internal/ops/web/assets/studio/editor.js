@@ -1,5 +1,6 @@
 // The editor of one recipe: the form beside what it would save.
 
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { date, relative } from "../lib/format.js";
 import { go } from "../shell/router.js";
@@ -49,9 +50,10 @@ export function editorPage(visit, template = "") {
 
   return {
     title: template ? "New job" : `Edit ${name}`,
-    async load(overview) {
-      await draft.load();
-      return { jobs: overview.jobs.map((j) => j.name).filter((other) => other !== name), standing: template ? null : await standingOf(draft) };
+    async load() {
+      /** @type {[{jobs: import("../lib/types.js").Listed[]}, void]} */
+      const [{ jobs }] = await Promise.all([get("/api/jobs"), draft.load()]);
+      return { jobs: jobs.map((j) => j.name).filter((other) => other !== name), standing: template ? null : await standingOf(draft) };
     },
     view: ({ jobs, standing }) => [
       heading({

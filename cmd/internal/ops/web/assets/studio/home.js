@@ -9,7 +9,7 @@ import { heading } from "../ui/parts.js";
 import { stateChip } from "../ui/states.js";
 import { editorPage } from "./editor.js";
 
-/** @import {Job} from "../lib/types.js" */
+/** @import {Listed} from "../lib/types.js" */
 /** @import {Page, Visit} from "../shell/routes.js" */
 /** @import {Template} from "./types.js" */
 
@@ -21,9 +21,9 @@ export function studioPage(visit) {
   return param("template") ? editorPage(visit, param("template")) : homePage(visit);
 }
 
-/** @param {Visit} visit @returns {Page<{templates: Template[], jobs: Job[]}>} */
+/** @param {Visit} visit @returns {Page<{templates: Template[], jobs: Listed[]}>} */
 function homePage({ redraw }) {
-  /** @type {(jobs: Job[]) => import("../lib/dom.js").Child} */
+  /** @type {(jobs: Listed[]) => import("../lib/dom.js").Child} */
   const recipes = listing({
     title: "Recipes",
     columns: [
@@ -36,7 +36,7 @@ function homePage({ redraw }) {
   }, redraw);
   return {
     title: "Studio",
-    load: async ({ jobs }) => ({ ...(await get("/api/studio/templates")), jobs: jobs.toSorted((a, b) => a.name.localeCompare(b.name)) }),
+    load: async () => Object.assign({}, ...(await Promise.all([get("/api/studio/templates"), get("/api/jobs")]))),
     view: ({ templates, jobs }) => [
       heading({ title: "Automation Studio", about: ["Start from a template, or edit a job. Studio writes the YAML file itself, so each change shows in ", h("code", null, "git diff"), "."] }),
       h("ul.templates", { "aria-label": "Templates" }, templates.map(({ id, title, about }) =>
