@@ -93,6 +93,7 @@ func keyboardIsEnough(c *center) {
 	c.recipe("alpha", "run: exit 0")
 	c.recipe("beta", "run: exit 0")
 	t := c.open("/")
+	t.visit("/") // for the focus as a page first has it
 	const focused = `(document.activeElement.ariaLabel ?? document.activeElement.textContent)`
 	t.press(kb.Tab)
 	t.want(focused, "Skip to content")
@@ -102,6 +103,7 @@ func keyboardIsEnough(c *center) {
 
 	t.press("/bet")
 	t.want(`$("[type=search]").value`, "bet")
+	t.want(listed, "Healthy|beta")
 	t.press(kb.Tab + kb.Tab)
 	t.want(focused, "beta")
 	t.want(`getComputedStyle(document.activeElement).outlineStyle`, "solid")
@@ -139,7 +141,7 @@ func thousandJobsStayUsable(c *center) {
 	t.see("[data-job=job-999]", "Disabled")
 	t.want(`scrollY`, "3000")
 
-	t.press("/job-742")
+	t.fill("[type=search]", "job-742")
 	t.want(listed, "Healthy|job-742")
 	t.click("Permissions")
 	t.see("summary", "988 more")

@@ -75,6 +75,9 @@ func gateShowsItsGrounds(c *center) {
 	c.check(learned.Warnings(c.ledger()).Put("0123456789ab", func(w *learned.Warning, now time.Time) {
 		*w = learned.Warning{ID: "0123456789ab", Stage: learned.Validation, Message: "the rule was too wide", Count: 1, FirstAt: now, LastAt: now}
 	}))
+	c.check(learned.Rescues(c.ledger()).Put("ba9876543210", func(r *learned.Rescue, now time.Time) {
+		*r = learned.Rescue{Fingerprint: "ba9876543210", Provider: "claude", Command: "make odd", Seen: 1, Outcome: learned.Approved, Diagnosis: learned.ParserBug, LastAt: now}
+	}))
 	t := c.open("/gate")
 	t.want(`$$("tbody tr").map((row) => row.querySelector(".chip").textContent + " " + row.querySelector("code").textContent)`, "Approved Bash ls,Escalated Bash npm publish")
 	t.see(".notice", "The rule was too wide")
@@ -89,6 +92,8 @@ func gateShowsItsGrounds(c *center) {
 	t.click("Remove…")
 	t.click("Remove the rule")
 	t.see("main", "Nothing is learned yet")
+	t.click("Rescues")
+	t.see("tbody", "make odd\n\nclaude · Parser bug")
 }
 
 // faintColours lists the text colours that fall short of WCAG's 4.5 to 1 on some background.

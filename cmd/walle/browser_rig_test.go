@@ -3,10 +3,12 @@ package main
 import (
 	"bufio"
 	"context"
+	"maps"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -22,8 +24,7 @@ import (
 var browserTests = map[string]func(*center){}
 
 // TestBrowser uses the Control Center as a person would, in one Chromium that can
-// reach only loopback. Each story has a site, a server and cookies of its own, and
-// fails if any of its tabs logs an error.
+// reach only loopback. It fails if any tab logs an error.
 func TestBrowser(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts a browser")
@@ -39,15 +40,73 @@ func TestBrowser(t *testing.T) {
 		return
 	}
 	browser := startBrowser(t, chromium)
-	for name, story := range browserTests {
-		t.Run(name, func(t *testing.T) { story(newCenter(browser, t)) })
+	t.Run("stories", func(t *testing.T) { newCenter(browser, t).tellStories() })
+	t.Run("refresh", func(t *testing.T) { tabsFollowAnUpdate(newCenter(browser, t)) })
+	t.Run("login", func(t *testing.T) { loginComesAndGoes(newCenter(browser, t)) })
+}
+
+// tellStories has them take turns at one tab and server, since opening a tab costs
+// more than most stories do. Each starts from an empty site.
+func (c *center) tellStories() {
+	t, whole := c.logIn("/budgets"), c.T
+	for _, name := range slices.Sorted(maps.Keys(browserTests)) {
+		passed := whole.Run(name, func(story *testing.T) {
+			c.T, c.tab = story, t
+			browserTests[name](c)
+			c.clear()
+		})
+		if c.T = whole; !passed {
+			c.Fatal("the tab may be in any state, so the other stories were left out")
+		}
 	}
+}
+
+// clear leaves only the login, with the tab on a page that asks for nothing in particular.
+func (c *center) clear() {
+	c.tab.goTo("/budgets?between-stories")
+	c.tab.exec(`$$("#toasts button").forEach((close) => close.click())`)
+	c.tab.refusals.Store(false)
+	c.tab.asDesktop()
+	endRuns(c.path("state"))
+	names, _ := c.ledger().Names()
+	for _, name := range names {
+		c.await("the keeper of "+name+" to end", func() bool {
+			held, _ := c.ledger().Store.Held(ledger.JobLease(name))
+			return !held
+		})
+	}
+	for _, folder := range []string{"recipes", "state", "seen"} {
+		paths, _ := filepath.Glob(c.path(folder) + "/*")
+		for _, path := range paths {
+			if path != c.path("state/web") {
+				c.check(os.RemoveAll(path))
+			}
+		}
+	}
+}
+
+func (c *center) await(what string, ready func() bool) {
+	if c.Helper(); !patiently(ready) {
+		c.Fatal("gave up waiting for", what)
+	}
+}
+
+// patiently asks less often as it waits, so that it does not add to a loaded machine's load.
+func patiently(ready func() bool) bool {
+	for began := time.Now(); !ready(); time.Sleep(min(20*time.Millisecond+time.Since(began)/4, 400*time.Millisecond)) {
+		if time.Since(began) > patience {
+			return false
+		}
+	}
+	return true
 }
 
 func startBrowser(t *testing.T, path string) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(patience),
 		// Chromium's sandbox refuses root, which every user is inside the namespace.
 		chromedp.NoSandbox,
+		// With no GPU, a spinner would keep a core busy.
+		chromedp.Flag("force-prefers-reduced-motion", true),
 		// Each of these starts a process for every window, for a toolbar that nobody sees or a tab that never comes.
 		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"))
 	allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
@@ -69,6 +128,7 @@ type center struct {
 	program string // what the server runs from
 	server  *exec.Cmd
 	address string
+	tab     *tab // the one that stories share
 }
 
 func newCenter(browser context.Context, t *testing.T) *center {
@@ -139,14 +199,24 @@ func (c *center) stranger() *tab {
 	return c.newTab(c.browser, chromedp.WithNewBrowserContext())
 }
 
-// open logs in with a new tab, which shares nothing with the others, and goes to a page.
-func (c *center) open(path string) *tab {
+// logIn opens a page in a new tab, which shares nothing with the others.
+func (c *center) logIn(path string) *tab {
 	c.Helper()
 	t := c.stranger()
-	t.run(chromedp.Navigate(strings.TrimSpace(c.cli("web", "link"))))
-	t.waitLive()
-	if path != "/" {
-		t.goTo(path)
-	}
+	t.followLink()
+	t.goTo(path)
 	return t
+}
+
+func (t *tab) followLink() {
+	t.c.Helper()
+	t.run(chromedp.Navigate(strings.TrimSpace(t.c.cli("web", "link"))))
+	t.waitLive()
+}
+
+// open takes a story's tab to its first page.
+func (c *center) open(path string) *tab {
+	c.Helper()
+	c.tab.goTo(path)
+	return c.tab
 }

@@ -72,6 +72,7 @@ say 'Reading <b>it</b>.'; at first; call 'echo done > report.md'; ok Finished.`)
 	t.see("#output", "An old setting.")
 
 	t.fill("#steer", "leave v2 alone")
+	t.until(`!dispatchEvent(new Event("beforeunload", {cancelable: true}))`) // it is a draft, which holds back a reload
 	t.click("Pause")
 	t.see(".heading", "Paused")
 	t.want(`[$("#steer").value, $("#output details").open]`, "leave v2 alone,true")
@@ -162,4 +163,6 @@ func recoveryRecordsFindings(c *center) {
 	t.want(`$$("#history td").filter((e) => e.innerText.includes("(reviewed)")).length`, "2")
 	t.click("Recovery")
 	t.see("main", "No run waits for you")
+	c.write("state/inbox/torn.json", "{")
+	t.see("#unread", "torn.json")
 }

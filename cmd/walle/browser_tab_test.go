@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"sync/atomic"
-	"time"
 	"unicode"
 
 	"github.com/chromedp/cdproto/input"
@@ -26,6 +25,7 @@ func (c *center) newTab(parent context.Context, options ...chromedp.ContextOptio
 	c.Helper()
 	ctx, closeTab := chromedp.NewContext(parent, options...)
 	t := &tab{c: c, ctx: ctx}
+	owner := c.T // of the tab, which may outlive a story
 	messages, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(done)
@@ -34,7 +34,7 @@ func (c *center) newTab(parent context.Context, options ...chromedp.ContextOptio
 				return
 			}
 			if refused := m.Source == "network" || strings.HasPrefix(m.Text, "WebSocket connection"); !refused || !t.refusals.Load() {
-				c.Errorf("the console says: %s (%s)", m, m.URL)
+				owner.Errorf("the console says: %s (%s)", m, m.URL)
 			}
 		}
 	}()
@@ -42,7 +42,7 @@ func (c *center) newTab(parent context.Context, options ...chromedp.ContextOptio
 		closeTab()
 		<-done
 	})
-	t.run(chromedp.EmulateViewport(1280, 800))
+	t.asDesktop()
 	return t
 }
 
@@ -53,6 +53,8 @@ func (t *tab) beside(path string) *tab {
 	other.visit(path)
 	return other
 }
+
+func (t *tab) asDesktop() { t.run(chromedp.EmulateViewport(1280, 800)) }
 
 func (t *tab) asPhone() {
 	t.run(chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile))
@@ -116,16 +118,21 @@ func (t *tab) exec(expression string) {
 // want waits for an expression to have a value. It may throw meanwhile, and the page may reload.
 func (t *tab) want(expression, want string) {
 	t.c.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
-		got, err := t.eval(expression)
-		if err == nil && got == want {
-			return
-		}
-		if time.Now().After(deadline) {
-			page, _ := t.eval(`location.pathname + "\n" + document.body.innerText.slice(0, 3000)`)
-			t.c.Fatalf("%s\nis %q (%v), want %q, at %s", expression, got, err, want, page)
-		}
+	t.await(expression, want, func(got string) bool { return got == want })
+}
+
+// await returns the first value of an expression that is good.
+func (t *tab) await(expression, want string, good func(string) bool) (got string) {
+	t.c.Helper()
+	var err error
+	if !patiently(func() bool {
+		got, err = t.eval(expression)
+		return err == nil && good(got)
+	}) {
+		page, _ := t.eval(`location.pathname + "\n" + document.body.innerText.slice(0, 3000)`)
+		t.c.Fatalf("%s\nis %q (%v), want %q, at %s", expression, got, err, want, page)
 	}
+	return got
 }
 
 func (t *tab) until(condition string) {
@@ -139,22 +146,32 @@ func (t *tab) see(selector, text string) {
 	t.until(script(`$$(%s).some((e) => e.innerText.includes(%s))`, selector, text))
 }
 
+// aim returns the middle of a control once nothing covers it. The page may yet move
+// before the mouse comes down, so a click that misses is kept from doing anything.
+const aim = `(() => {
+	const e = named(%s);
+	e.scrollIntoView({block: "nearest", inline: "nearest"});
+	const middle = () => { const box = e.getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2] };
+	if (!e.contains(document.elementFromPoint(...middle()))) e.scrollIntoView({block: "center", inline: "center"});
+	if (!e.contains(document.elementFromPoint(...middle()))) return "";
+	removeEventListener("click", window.referee, true);
+	window.missed = true;
+	window.referee = (click) => (missed = !e.contains(click.target)) && (click.preventDefault(), click.stopPropagation());
+	addEventListener("click", referee, {capture: true, once: true});
+	return middle().join(" ");
+})()`
+
 // click uses the mouse on the control with this text or label, in the open dialog if there is one.
 func (t *tab) click(name string) {
 	t.c.Helper()
-	t.until(script(`(() => {
-		const e = named(%s);
-		e.scrollIntoView({block: "center", inline: "center"});
-		const box = e.getBoundingClientRect();
-		window.aim = [box.x + box.width / 2, box.y + box.height / 2];
-		return e.contains(document.elementFromPoint(...aim));
-	})()`, name))
-	aim, err := t.eval(`aim.join(" ")`)
-	t.c.check(err)
-	var x, y float64
-	_, err = fmt.Sscan(aim, &x, &y)
-	t.c.check(err)
-	t.run(chromedp.MouseClickXY(x, y))
+	t.c.await("a click to land on "+name, func() bool {
+		var x, y float64
+		_, err := fmt.Sscan(t.await(script(aim, name), "a place", func(got string) bool { return got != "" }), &x, &y)
+		t.c.check(err)
+		t.run(chromedp.MouseClickXY(x, y))
+		missed, _ := t.eval(`window.missed`) // a page that is gone was hit
+		return missed != "true"
+	})
 }
 
 // press sends keys to whatever has the focus.
@@ -172,11 +189,12 @@ func (t *tab) press(keys string) {
 	}
 }
 
-// fill types into a field.
+// fill enters text into a field, all at once.
 func (t *tab) fill(selector, text string) {
 	t.c.Helper()
 	t.until(script(`($(%[1]s).focus(), document.activeElement === $(%[1]s))`, selector))
-	t.press(text)
+	_, err := chromedp.Call(t.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	t.c.check(err)
 }
 
 // fits checks that the page does not scroll sideways, and that no box cuts off what it holds.
