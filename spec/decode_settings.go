@@ -30,13 +30,14 @@ func settingsInForce(recipes []*recipe, fallback *Settings) Settings {
 	}
 	switch {
 	case fallback == nil && !valid:
+		if slices.ContainsFunc(recipes, func(r *recipe) bool { return r.root.Get("fleet") != nil }) {
+			builtIn.Fleet = &Fleet{} // or this host would run by itself what the others are running
+		}
 		return builtIn
 	case fallback == nil:
 		return s
 	case !valid:
 		return *fallback
-	case slices.ContainsFunc(recipes, func(r *recipe) bool { return r.root.Get("fleet") != nil }):
-		builtIn.Fleet = &Fleet{} // or this host would run by itself what the others are running
 	}
 	s.PolicyFile = fallback.PolicyFile
 	return s

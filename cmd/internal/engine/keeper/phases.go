@@ -11,6 +11,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/engine/proof"
+	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -39,7 +40,7 @@ func (x *execution) walk(ctx context.Context) {
 
 func (x *execution) phase(ctx context.Context, i int) {
 	p := x.order.Job.Phases[i]
-	record := run.Phase{Name: p.Name, Digest: phaseDigest(p)}
+	record := run.Phase{Name: p.Name, Digest: phaseDigest(x.order.Job, p)}
 	if x.worker != nil {
 		var err error
 		if x.unlocked(func() { err = x.worker.Proceed(ctx) }); err != nil {
@@ -186,9 +187,9 @@ func (x *execution) intact(ctx context.Context) bool {
 	return true
 }
 
-func phaseDigest(p spec.Phase) string {
+func phaseDigest(j *spec.Job, p spec.Phase) string {
 	if p.Fix != nil {
 		p.Run = p.Fix.Verify
 	}
-	return job.Digest(fmt.Sprintf("%q %q", p.Run.Script+p.Prompt, p.Run.Argv))
+	return job.Digest(authority.Portable(j.Origin, fmt.Sprintf("%q %q", p.Run.Script+p.Prompt, p.Run.Argv)))
 }

@@ -28,10 +28,10 @@ func Resumable(l *ledger.Ledger, j *spec.Job, r job.Record, n int) (run.Outcome,
 	done := slices.Clone(from.Completed())
 	if review, err := l.Review(j.Name, n); err == nil && review.Resolution == run.Completed && len(done) < len(j.Phases) {
 		p := j.Phases[len(done)]
-		done = append(done, run.Phase{Name: p.Name, Digest: phaseDigest(p), Done: true})
+		done = append(done, run.Phase{Name: p.Name, Digest: phaseDigest(j, p), Done: true})
 	}
 	for i, p := range done {
-		if i >= len(j.Phases) || p.Digest != phaseDigest(j.Phases[i]) {
+		if i >= len(j.Phases) || p.Digest != phaseDigest(j, j.Phases[i]) {
 			return run.Outcome{}, fmt.Errorf("phase %d has been edited since run %s completed it, so that run cannot be resumed", i+1, id)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
@@ -51,7 +52,7 @@ func requirements(j *spec.Job) string {
 	if j.EnvFile == "" && len(q.Commands)+len(q.Env)+len(q.Files) == 0 && q.Check.IsZero() && q.Expires.IsZero() {
 		return ""
 	}
-	return Digest(fmt.Sprint(j.EnvFile, q))
+	return Digest(authority.Portable(j.Origin, fmt.Sprint(j.EnvFile, " ", q)))
 }
 
 // NeedsCheck returns what a tick must test before it can Decide. That is
