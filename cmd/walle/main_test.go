@@ -26,7 +26,7 @@ func buildAndRun(m *testing.M) int {
 	walle = filepath.Join(dir, "walle")
 	build := exec.Command("go", "build", "-o", walle)
 	if os.Getenv(raceVar) != "" {
-		build.Args = append(build.Args, "-race")
+		build.Args, build.Env = append(build.Args, "-race"), append(os.Environ(), "CGO_ENABLED=1")
 	}
 	if out, err := build.CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "%v\n%s", err, out)
