@@ -36,6 +36,7 @@ func TestBrowser(t *testing.T) {
 	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
 		t.Fatal(err)
 	}
+	t.Parallel() // it mostly waits
 	if !mockapi.Offline(t) {
 		return
 	}

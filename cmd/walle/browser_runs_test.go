@@ -121,7 +121,7 @@ func failedRunGoesOn(c *center) {
 // strand gives each of some Automations a run that was killed part of the way through.
 func (c *center) strand(recipes map[string]string) {
 	for name, more := range recipes {
-		c.recipe(name, "kind: Automation\nschedule: every 2h\ncatch_up: 1d\nrun: kill -9 $$\n"+more)
+		c.recipe(name, "kind: Automation\nschedule: every 2h\ncatch_up: 1d\nrun: echo sending; kill -9 $$\n"+more)
 	}
 	c.ago(3*time.Hour, "accept", "--all", "--yes")
 	c.ago(3*time.Hour, "tick")
@@ -141,6 +141,7 @@ func recoveryRecordsFindings(c *center) {
 	t := c.open("/recovery")
 	const waiting = `$$("main section h2 a").map((a) => a.textContent).sort()`
 	t.see("[aria-label='pay.1']", "Holding its job")
+	t.until(`$(".findings a[href='/runs/pay.1']") && !/\dT\d/.test($(".findings").innerText)`)
 	t.click("Mark reviewed: mail.2")
 	t.want(waiting, "mail.1,pay.1")
 

@@ -72,6 +72,18 @@ func studioRoundTrip(c *center) {
 	}
 }
 
+// mendAndSaveAtOnce has the check that follows typing overtake the one that a save makes.
+const mendAndSaveAtOnce = `(() => {
+	const real = fetch, field = $("#field-max_cost_usd");
+	window.fetch = (path, options) => {
+		if (path.endsWith("/save")) window.fetch = real;
+		return new Promise((go) => setTimeout(go, path.endsWith("/preview") ? 400 : 0)).then(() => real(path, options));
+	};
+	field.value = "8";
+	field.dispatchEvent(new Event("input"));
+	named("Save").click();
+})()`
+
 // One changed field is one changed line, on a phone too.
 func studioEditsOneLine(c *center) {
 	c.recipe("ship", shipRecipe)
@@ -82,10 +94,10 @@ func studioEditsOneLine(c *center) {
 	t.asPhone()
 	t.see("#ceilings", "max_turns, at 40 model turns")
 	t.until(`!document.body.innerHTML.includes("hunter2")`)
-	t.retype("max_cost_usd", "8")
-	t.see(".source ins", "max_cost_usd: 8")
+	t.retype("max_cost_usd", "$8")
+	t.see(".source ins", "max_cost_usd: $8")
 	t.fits()
-	t.click("Save")
+	t.exec(mendAndSaveAtOnce)
 	t.see(".savebar", "No changes")
 	const want = " @@ budget:\n-    max_cost_usd: 5     # agreed with finance\n+    max_cost_usd: 8     # agreed with finance\n"
 	if _, diff, _ := strings.Cut(git("diff", "-U0"), "@@ -12 +12"); diff != want {

@@ -17,6 +17,9 @@ func SaveRecipe(s *site.Site, d view.Draft) error {
 	if err != nil {
 		return err
 	}
+	if d.Digest == "" && d.Template == "" {
+		return site.Usagef("digest must be that of the recipe as you opened it\n  hint: GET /api/studio/jobs/%s has it", d.Name)
+	}
 	preview, _ := opened.Apply(d.Changes)
 	return save(opened.File, d.Digest, preview.Problems)
 }

@@ -179,7 +179,7 @@ func BenchmarkTenThousandJobs(b *testing.B) {
 		}
 	})
 	r.get("/api/overview").is(http.StatusOK)
-	for _, path := range []string{"overview", "overview?q=job99", "timeline", "jobs/job1", "runs/job1.1/log"} {
+	for _, path := range []string{"overview", "overview?q=job99", "timeline", "jobs/job1", "runs/job1.1/log", "studio/jobs/job1"} {
 		b.Run(path, func(b *testing.B) {
 			for b.Loop() {
 				r.get("/api/" + path).is(http.StatusOK)

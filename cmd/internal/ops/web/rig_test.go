@@ -76,10 +76,10 @@ func (r *rig) endRuns() {
 	}
 	names, _ := s.Names()
 	for _, name := range names {
-		if record, _ := s.Record(name); record.Live != nil {
+		if held, _ := s.Store.Held(ledger.JobLease(name)); held {
 			_, _ = action.Cancel(context.Background(), s, name)
+			r.settle(name)
 		}
-		r.settle(name)
 	}
 }
 

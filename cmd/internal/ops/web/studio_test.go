@@ -64,6 +64,7 @@ func TestASaveChangesOnlyTheFieldsThatChanged(t *testing.T) {
 		{"a named Budget stays named", "run: x\nbudget: shared\n", fields{"run": "z", "max_wall_s": "600"}, "run: z\nbudget: shared\n"},
 		{"leaving a Budget lifts no ceiling", "run: x\nbudget: shared\n", fields{"budget": "", "max_actions": "3"},
 			"run: x\nbudget:\n  max_wall_s: 600\n  max_runs_per_day: 24\n  max_model_tokens: 200000\n  max_cost_usd: 25\n  max_actions: 3\n  max_retries: 1\n  max_turns: 9\n"},
+		{"a block keeps its header", "run: |\n  a\n", fields{"run": "b\nc"}, "run: |\n  b\n  c\n"},
 		{"phases stay phases", "phases:\n- {run: a}\n- run: b\n  when: c\n", fields{"phases.1.run": "d"}, "phases:\n- {run: a}\n- run: d\n  when: c\n"},
 		{"a fix stays a fix", "after: other\nfix: {verify: make, fix_hook: x}\n", fields{"trigger": "manual"}, "fix: {verify: make, fix_hook: x}\n"},
 		{"routes keep their comments", "prompt: x\nmodels:\n- claude/a # 1\n- claude/b # 2\n", fields{"models": "claude/b"}, "prompt: x\nmodels:\n- claude/b # 2\n"},
@@ -89,6 +90,12 @@ func TestASaveChangesOnlyTheFieldsThatChanged(t *testing.T) {
 		r.saveRecipe("job", c.changes).is(http.StatusOK)
 		r.wantRecipe("job.yaml", head+c.after+tail)
 	}
+}
+
+func TestARequestThatCannotBeMeantIsRefused(t *testing.T) {
+	r := newRig(t, fields{"a.yaml": okJob})
+	r.saveRecipe("a", fields{"schedule": "every 1h"}).is(http.StatusBadRequest, "change `trigger` to schedule")
+	r.saveRecipe("a", fields{"cron": "x"}).is(http.StatusBadRequest, "its fields are after, description,")
 }
 
 func TestCeilingsThatAreNotTheJobsOwn(t *testing.T) {
@@ -206,7 +213,7 @@ func TestAFileChangedSinceItWasOpenedIsAConflict(t *testing.T) {
 	r.write("job.yaml", "run: a # theirs\n")
 	r.sendDraft("/api/studio/save", draft).is(http.StatusConflict, "has changed since it was opened")
 	draft.Digest = ""
-	r.sendDraft("/api/studio/save", draft).is(http.StatusConflict)
+	r.sendDraft("/api/studio/save", draft).is(http.StatusBadRequest, "digest must be")
 	r.wantRecipe("job.yaml", "run: a # theirs\n")
 }
 

@@ -21,7 +21,7 @@ type change struct {
 func (c *change) apply() {
 	for _, name := range slices.Sorted(maps.Keys(c.asked)) {
 		if _, known := c.form.Fields[name]; !known {
-			c.refuse(name, "the recipe has no field "+name, "discard the change, and open the recipe again")
+			c.refuse(name, "the recipe has no field "+name, "its fields are "+strings.Join(slices.Sorted(maps.Keys(c.form.Fields)), ", "))
 		}
 	}
 	c.text("description", "description")
@@ -32,6 +32,9 @@ func (c *change) apply() {
 	}
 	for _, t := range c.form.Tasks {
 		if value, ok := c.changed(t.Field); ok {
+			if strings.HasSuffix(c.form.Fields[t.Field], "\n") && value != "" { // so that `|` does not become `|-`
+				value = strings.TrimSuffix(value, "\n") + "\n"
+			}
 			c.edit(t.Field, recipefile.Set(value, strings.Split(t.Field, ".")...))
 		}
 	}

@@ -54,6 +54,9 @@ func (d *Draft) triggerFields() map[string]field {
 
 func (c *change) trigger() {
 	kind, replaced := c.changed("trigger")
+	if !replaced {
+		c.refuseOtherTriggers(kind)
+	}
 	switch {
 	case replaced:
 		c.replaceTrigger(kind)
@@ -68,6 +71,19 @@ func (c *change) trigger() {
 	}
 	if value, ok := c.changed("timezone"); ok && kind == "schedule" {
 		c.edit("timezone", optional(value, "timezone").After("schedule"))
+	}
+}
+
+// refuseOtherTriggers keeps a change that would have no effect from being taken for saved.
+func (c *change) refuseOtherTriggers(kind string) {
+	for _, part := range [][]string{
+		{"schedule", "schedule"}, {"after", "after"}, {"secret_env", "webhook"}, {"watch_every", "page"},
+		{"watch", "file", "page"}, {"watch_for", "file", "page"}, {"watch_text", "file", "page"},
+	} {
+		name, owners := part[0], part[1:]
+		if value, asked := c.asked[name]; asked && value != c.form.Fields[name] && !slices.Contains(owners, kind) {
+			c.refuse(name, name+" is no part of a "+kind+" trigger", "change `trigger` to "+owners[0]+" as well")
+		}
 	}
 }
 

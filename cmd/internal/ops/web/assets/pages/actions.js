@@ -24,12 +24,19 @@ const actions = {
   disable: { text: "Disable", mark: "off", act: ({ name }) => change(name, "disable", "is disabled") },
 };
 
+/** How three buttons that look alike differ. @type {Record<string, string>} */
+const hints = {
+  "Probe now": "Try the work that failed again. A success puts it back on its schedule.",
+  "Run now": "Start a new run, whatever its schedule or breaker says.",
+  "Reset breaker": "Put it back on its schedule, without running it.",
+};
+
 /** jobButtons offers all that can be done, the most pressing first. @param {JobDetail} detail */
 export function jobButtons({ job, actions: offered }) {
   return Object.entries(actions).filter(([name]) => offered.includes(name)).map(([name, { text, mark, act }], i) => {
     if (name === "enable" && job.state !== "disabled") text = "Reset breaker"; // which is all that enabling it would do
     if (name === "cancel" && !job.running) text = "Drop waiting work";
-    return h("span", { key: name }, button(text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" }));
+    return h("span", { key: name, title: hints[text] }, button(text, () => act(job), { mark, kind: i === 0 && name !== "disable" ? "primary" : "" }));
   });
 }
 

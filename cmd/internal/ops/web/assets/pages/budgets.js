@@ -19,12 +19,12 @@ const meters = [
   { name: "Tool calls", cell: ({ used, limits }) => meter(used.actions, limits.max_actions, number, used.incomplete) },
 ];
 
-/** ceilings returns one job's limits, by name. @param {Budget} budget @returns {[string, Child][]} */
-export function ceilings(budget) {
+/** ceilings returns one job's limits, by name. @param {Budget} budget @param {boolean} agent it has prompts, without which only starts and time count @returns {[string, Child][]} */
+export function ceilings(budget, agent) {
   const { used, limits } = budget;
   return [
-    ...meters.map((m) => /** @type {[string, Child]} */ ([m.name, m.cell(budget)])),
-    ["Turns", limits.max_turns > 0 && meter(used.turns, limits.max_turns, number, used.incomplete)],
+    ...meters.slice(0, agent ? undefined : 2).map((m) => /** @type {[string, Child]} */ ([m.name, m.cell(budget)])),
+    ["Turns", agent && limits.max_turns > 0 && meter(used.turns, limits.max_turns, number, used.incomplete)],
     ["Retries", `up to ${limits.max_retries}`],
   ];
 }

@@ -40,7 +40,7 @@ function channels({ channels, alerts }) {
   const down = channels.filter((c) => c.status !== "ok");
   const backlog = [alerts.pending && `${count(alerts.pending, "alert")} waiting`, alerts.dead && `${count(alerts.dead, "alert")} undelivered`].filter(Boolean).join(", ");
   if (down.length) return ["bad", `${count(down.length, "channel")} down`, ...down.map((c) => `${c.name}: ${c.problem ?? c.status}`), backlog];
-  if (!channels.length) return ["warn", "No alert channel", "Add one under channels in Settings"];
+  if (!channels.length) return ["warn", "No alert channel", "Add one to the Settings recipe"];
   return [alerts.dead ? "warn" : "good", `${count(channels.length, "channel")} ready`, backlog || channels.map((c) => c.name).join(", ")];
 }
 

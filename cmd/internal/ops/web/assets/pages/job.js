@@ -46,7 +46,7 @@ export function jobPage({ name, refresh }) {
         h("div.stack", null, history(detail)),
         h("div.stack", null,
           recipe(detail),
-          detail.budget && card({ title: "Budget" }, body(facts(ceilings(detail.budget)))),
+          detail.budget && card({ title: "Budget" }, body(facts(ceilings(detail.budget, detail.agent)))),
           events(detail.events.filter((e) => e.type !== "run")))),
     ],
   };
@@ -96,7 +96,7 @@ function outcome(run) {
 
 /** @param {JobDetail} detail */
 function recipe({ job, upcoming, agent }) {
-  return card({ title: "Recipe" }, body(facts([
+  return card({ title: "Details" }, body(facts([
     ["Kind", agent ? `${job.kind}, with a model` : job.kind],
     ["Schedule", job.schedule ? h("code", null, job.schedule) : "none"],
     ["File", h("code", { title: job.file }, job.file.split("/").at(-1))],
@@ -109,6 +109,6 @@ function recipe({ job, upcoming, agent }) {
 /** @param {Notice[]} all */
 function events(all) {
   return all.length > 0 && card({ title: "Events" }, h("ul.items.small", null, all.slice(0, mostEvents).map((e) => h("li", { key: e.id },
-    h("p", null, h("strong", null, label(e.type.replace("skill_", ""))), h("span.faint", null, " · ", when(e.at), e.run && [" · ", runLink(e.run)])),
+    h("p", null, h("strong", null, label(e.type.replace("skill_", "").replace("auto_disabled", "breaker_opened"))), h("span.faint", null, " · ", when(e.at), e.run && [" · ", runLink(e.run)])),
     h("p.soft", null, prose(e.message))))));
 }

@@ -51,7 +51,7 @@ function incident(run) {
 /** findings lays out what there is to go on. @param {Incident} run */
 export function findings({ known, unknown, check }) {
   /** @type {[string, string[]][]} */
-  const lists = [["What is known", known], ["What is not", unknown], ["What to check", check]];
+  const lists = [["What is known", known], ["What is not known", unknown], ["What to check", check]];
   return h("div.findings", null, lists.map(([title, lines]) => lines.length > 0 && h("div.stack.tight", null, h("h3", null, title), bullets(lines))));
 }
 

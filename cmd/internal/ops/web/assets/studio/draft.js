@@ -20,6 +20,7 @@ export class Draft {
   /** Why the preview is not that of the latest changes, if it could not be had. */
   failure = "";
   #asked = 0;
+  #latest = Promise.resolve();
   #timer = 0;
 
   /**
@@ -61,8 +62,14 @@ export class Draft {
     this.visit.redraw();
   }
 
-  /** check has the changes validated. An answer that a later one has overtaken is dropped. */
+  /** check has the changes validated. If a later check overtakes it, it waits for that one's answer. */
   async check() {
+    clearTimeout(this.#timer);
+    this.#latest = this.#ask();
+    for (let awaited; awaited !== this.#latest; ) await (awaited = this.#latest);
+  }
+
+  async #ask() {
     const asked = ++this.#asked;
     try {
       const preview = this.count ? await query(`${this.about.actions}/preview`, this.changes) : this.stored;

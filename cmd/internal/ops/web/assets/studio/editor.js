@@ -76,10 +76,10 @@ export function editorPage(visit, template = "") {
 /** @param {import("./types.js").Recipe} preview @param {string} trigger */
 function upcoming({ effect }, trigger) {
   const times = effect?.upcoming ?? [];
-  const none = trigger === "manual" ? "It runs only when you start it." : trigger === "schedule" ? "They show once the recipe is valid." : "It runs on an event, so no times are known.";
+  const none = !effect ? "They show once the recipe is valid." : trigger === "manual" ? "It runs only when you start it." : "It runs on an event, so no times are known.";
   return card({ title: "Next runs", aside: times.length > 0 && h("span.faint.small", null, "In your time zone") }, body(times.length
     ? h("ol.upcoming", null, times.map((at) => h("li", null, h("time", { datetime: at }, slot.format(new Date(at))), h("span.faint", { title: date(at) }, relative(at)))))
     : h("p.faint.small", null, none)));
 }
 
-const slot = new Intl.DateTimeFormat(undefined, { year: "numeric", weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+const slot = new Intl.DateTimeFormat(undefined, { year: "numeric", weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });

@@ -108,7 +108,7 @@ function budget(f) {
   }
   const toggle = named ? button("Give it its own", () => f.set("budget", ""), { kind: "small" }) : button("Undo", rejoin, { kind: "small" });
   return [
-    was && notice({ tone: named ? "plain" : "warn", mark: "gauge", title: named ? `Set by ${was}` : `This job will leave the Budget ${was}`, actions: toggle },
+    was && notice({ tone: named ? "plain" : "warn", mark: "gauge", title: named ? `Set by the Budget ${was}` : `This job will leave the Budget ${was}`, actions: toggle },
       h("p.soft.small", null, named ? "Other jobs may share that Budget, so it is changed in its own file." : "Its ceilings are copied here. Its pool, if it has one, no longer applies.")),
     h("div.fields.narrow", null, ceilings.map(([name, title]) => f.text(name, title, h("code", null, name), { inputmode: "decimal", readonly: Boolean(named) }))),
   ];

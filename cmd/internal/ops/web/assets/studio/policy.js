@@ -14,8 +14,8 @@ import { yaml } from "./source.js";
 /** @import {PolicyRecipe, RuleChange} from "./types.js" */
 
 const lists = [
-  { list: "deny", title: "Deny", about: "Waits for a person, and is never learned.", example: "Bash(npm publish:*)" },
-  { list: "ask", title: "Ask", about: "Waits for a person, unless it has been learned.", example: "Bash(git push:*)" },
+  { list: "deny", title: "Deny", about: "Waits for a person every time.", example: "Bash(npm publish:*)" },
+  { list: "ask", title: "Ask", about: "Waits for a person, until it is learned from your approvals.", example: "Bash(git push:*)" },
   { list: "allow", title: "Allow", about: "Goes ahead without the verifier.", example: "Bash(go test:*)" },
 ];
 const blocked = { list: "blocklist.add", title: "Your own entries", about: "As firm as the built-in ones.", example: "Bash(terraform destroy:*)" };
@@ -75,7 +75,7 @@ export function policyEditor(visit) {
             h("code", null, rule), button("", () => remove(rule), { kind: "quiet small", mark: "cross", name: `Remove ${rule}` })))),
         h("form", { onsubmit },
           h("input.code", { id, value: typed[list] ?? "", oninput: (event) => ((typed[list] = event.target.value), visit.redraw()),
-            placeholder: `Such as ${example}`, "aria-label": `A rule for ${title}`,
+            placeholder: `Such as ${example}`, "aria-label": `${title}: a new rule`,
             autocomplete: "off", autocapitalize: "off", spellcheck: "false", "aria-invalid": String(problems.length > 0) }),
           h("button.button", { "aria-label": `Add to ${title}` }, "Add")),
         problems.map((p) => h("p.bad.toned.small", null, problemText(p)))));

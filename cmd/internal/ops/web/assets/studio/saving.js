@@ -75,7 +75,7 @@ export function conflictNotice(draft) {
 
 /** @param {Problem} p */
 export function problemText(p) {
-  return [p.message, p.hint && [". ", prose(p.hint), "."]];
+  return [p.message, p.hint && [". ", prose(p.hint), !p.hint.endsWith("?") && "."]];
 }
 
 /** @param {Source} source */
@@ -83,5 +83,5 @@ export function problemList({ problems, file }) {
   /** @param {Problem} p */
   const place = (p) => p.line !== null && h("strong", null, p.file === file ? `Line ${p.line}` : `${baseName(p.file)}:${p.line}`, " ");
   return problems.length > 0 && h("ul.items", { id: "problems", tabindex: -1, "aria-label": "Problems" },
-    problems.map((p) => marked("bad", "alert", place(p), problemText(p))));
+    problems.map((p) => marked("bad", "alert", place(p), problemText(p), p.field === null && p.line !== null && h("p.faint.small", null, "If no field here covers this, mend it in an editor."))));
 }

@@ -94,7 +94,16 @@ export function quote(text) {
 
 /** prose shows one of walle's messages, in which backticks mark code. @param {string} text @returns {Child} */
 export function prose(text) {
-  return sentence(text).split("`").map((part, i) => (i % 2 ? h("code", null, part) : part));
+  return sentence(text).split("`").map((part, i) => (i % 2 ? h("code", null, part) : part.split(special).map(enrich)));
+}
+
+const special = /(\n|\d{4}-\d\d-\d\dT[\d:]{8}Z|walle logs [\w@-]+\.\d+$)/;
+
+/** enrich shows a line break, a time or a log as a page should. @param {string} piece @param {number} i odd for what is special */
+function enrich(piece, i) {
+  if (i % 2 === 0) return piece;
+  if (piece === "\n") return h("br");
+  return piece.startsWith("walle") ? runLink(piece.slice("walle logs ".length)) : h("time", { datetime: piece, title: piece }, isNaN(Date.parse(piece)) ? piece : date(piece));
 }
 
 /** @param {string[]} lines */
