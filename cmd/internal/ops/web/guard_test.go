@@ -43,7 +43,7 @@ func TestEveryRouteButAFewNeedsALogin(t *testing.T) {
 		if !strings.Contains(string(docs), "/"+filepath.Base(path)) && filepath.Base(path) != "a" && path != "/" {
 			t.Errorf("%s is not in the docs", pattern)
 		}
-		if path == "/" || path == "/assets/" {
+		if path == "/" || path == "/assets/" || pattern == "/hooks/{name}" {
 			continue
 		}
 		for _, offered := range [][]string{nil, {"Authorization", "Bearer wrong"}, {"Authorization", "Bearer "}} {

@@ -68,6 +68,9 @@ func (s *Server) receive(r *http.Request, body []byte) (action.Receipt, error) {
 	if j != nil {
 		secret = environ.HookSecret(j, opened.Set.Settings)
 	}
+	if secret == "" && j != nil {
+		s.noteNoSecret(j)
+	}
 	// With no secret the work is still done, so that the time taken says little.
 	id, err := webhook.Identify(cmp.Or(secret, rand.Text()), r.Header, body, time.Now())
 	switch {
@@ -83,6 +86,25 @@ func (s *Server) receive(r *http.Request, body []byte) (action.Receipt, error) {
 		return action.Receipt{}, errors.New(j.Name + " has not been accepted with this secret\n  hint: walle accept " + j.Name)
 	}
 	return action.Trigger(opened, j.Name, id, strings.TrimPrefix(string(body), "\ufeff"))
+}
+
+// noteNoSecret tells the owner, once, what the sender must not be told.
+func (s *Server) noteNoSecret(j *spec.Job) {
+	if j.Trigger == nil || j.Trigger.Webhook == nil {
+		return
+	}
+	why := "its webhook has no secret_env"
+	if name := j.Trigger.Webhook.SecretEnv; name != "" {
+		why = name + " is not set\n  hint: put it in the Settings' env_file"
+	}
+	if _, told := s.noted.LoadOrStore(j.Name+why, true); !told {
+		s.Note("every POST to /hooks/%s is refused, as %s", j.Name, why)
+	}
+}
+
+func (s *Server) onlyPost(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Allow", http.MethodPost)
+	writeError(w, refuse(http.StatusMethodNotAllowed, "a hook takes only POST"))
 }
 
 // acceptedSecret reports whether a person has agreed to this sender. Any other

@@ -63,6 +63,20 @@ func (r *rig) waiting(name string) (data []string) {
 	return data
 }
 
+func TestTheOwnerIsToldOnceOfAMissingSecret(t *testing.T) {
+	t.Parallel()
+	notes := make(chan string, 2)
+	r := newRig(t, map[string]string{"a.yaml": hookRecipe("NOT_SET_ANYWHERE")}, func(c *Config) {
+		c.Note = func(format string, args ...any) { notes <- fmt.Sprintf(format, args...) }
+	})
+	r.gitHub("a", hookSecret, "d1", "{}").is(http.StatusUnauthorized)
+	r.gitHub("a", hookSecret, "d2", "{}").is(http.StatusUnauthorized)
+	if len(notes) != 1 || !strings.Contains(<-notes, "NOT_SET_ANYWHERE is not set") {
+		t.Error("want one note, naming the variable")
+	}
+	r.send(http.MethodGet, "/hooks/a", "").is(http.StatusMethodNotAllowed)
+}
+
 func TestAnEventIsDurableAndTakenOnce(t *testing.T) {
 	t.Parallel()
 	r := newHookRig(t)

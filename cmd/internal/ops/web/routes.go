@@ -37,6 +37,7 @@ func frameRoutes() []route {
 		{"GET /assets/", open, (*Server).asset},
 		{"GET /login", open, (*Server).login},
 		{"POST /hooks/{name}", signed, (*Server).hook},
+		{"/hooks/{name}", signed, (*Server).onlyPost},
 		{"POST /api/logout", loggedIn, (*Server).logout},
 		{"GET /api/version", loggedIn, (*Server).version},
 		{"GET /api/socket", loggedIn, (*Server).socket},
@@ -91,7 +92,7 @@ func (s *Server) pageOrUnknown(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) unknown(w http.ResponseWriter, r *http.Request) {
-	writeError(w, refuse(http.StatusNotFound, "there is no such route for "+r.Method))
+	writeError(w, refuse(http.StatusNotFound, "there is no such route for "+r.Method+"\n  hint: those that read take GET, and those that act take POST"))
 }
 
 func (s *Server) version(w http.ResponseWriter, _ *http.Request) {

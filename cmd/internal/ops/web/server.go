@@ -7,6 +7,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -34,6 +35,7 @@ type Server struct {
 	mux     *http.ServeMux
 	feed    feed
 	roster  view.Roster
+	noted   sync.Map // what has been said once already
 }
 
 func newServer(c Config) (*Server, error) {

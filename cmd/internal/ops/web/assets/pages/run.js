@@ -67,7 +67,7 @@ function ending(run) {
   const { tone, mark, text } = look(run.status);
   const { review } = run;
   return [
-    run.error && notice({ tone, mark, title: run.stop_reason && run.stop_reason !== "exit" ? `${text}: ${run.stop_reason.replaceAll("_", " ")}` : text },
+    run.error && run.status !== "cancelled" && notice({ tone, mark, title: run.stop_reason && run.stop_reason !== "exit" ? `${text}: ${run.stop_reason.replaceAll("_", " ")}` : text },
       quote(run.error), run.status === "needs_you" && !review?.resolution && findings(run)),
     review && notice({ tone: "plain", mark: "check", title: [review.resolution ? `Reconciled as “${label(review.resolution)}” ` : "Reviewed ", when(review.at)] },
       review.note && h("p.soft", null, review.note)),
@@ -96,7 +96,7 @@ function headlines(run) {
 
 /** @param {Run} run */
 function phases({ phases, status }) {
-  return phases.length > 0 && card({ title: "Phases" }, h("ol.body.stack.tight", null, phases.map((phase) => {
+  return phases.some((phase) => phase.name !== "phase 1") && card({ title: "Phases" }, h("ol.body.stack.tight", null, phases.map((phase) => {
     const shown = phase.status === "unfinished" && status === "running" ? "running" : phase.status;
     const { tone, mark } = look({ completed: "succeeded", unfinished: "failed", skipped: "disabled" }[shown] ?? shown);
     return marked(tone, mark, phase.name, h("span.faint", null, ` · ${shown}`));
