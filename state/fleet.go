@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func (s *Store) list(folder string) ([]files.Entry, error) {
 	if !s.shared(folder) {
 		return s.files.List(folder)
 	}
-	entries, err := s.cluster.List(folder)
+	entries, err := s.listShared(folder)
 	if err != nil || !strings.Contains(folder, "/") {
 		return entries, err
 	}
@@ -80,37 +79,15 @@ func (s *Store) list(folder string) ([]files.Entry, error) {
 	return entries, err
 }
 
-// A preload is a folder's records as they once were.
-type preload struct {
-	folder  string
-	records map[string][]byte
-}
-
-// Preloaded returns a store for reading much of one folder. If that is shared it is
-// fetched now, in a few requests, and Get then sees no later change to it.
-func (s *Store) Preloaded(folder string) (*Store, error) {
-	if !s.shared(folder) {
-		return s, nil
-	}
-	reader := *s
-	reader.preload = &preload{folder + "/", map[string][]byte{}}
-	return &reader, s.cluster.Walk(folder, func(key string, data []byte) error {
-		reader.preload.records[key] = data
-		return nil
-	})
-}
-
-func (s *Store) read(key string) ([]byte, error) {
-	if s.preload == nil || !strings.HasPrefix(key, s.preload.folder) {
-		return s.shelf(key).Read(key)
-	}
-	if data, ok := s.preload.records[key]; ok {
-		return data, nil
-	}
-	return nil, &fs.PathError{Op: "read", Path: s.cluster.Path(key), Err: fs.ErrNotExist}
-}
-
 var errNoEtcd = errors.New("the store was not opened with etcd")
+
+// Unshare deletes a record, and any folder of that name, from etcd alone.
+func (s *Store) Unshare(name string) error {
+	if s.cluster == nil {
+		return errNoEtcd
+	}
+	return errors.Join(s.cluster.RemoveFolder(name), s.cluster.Update(name, func([]byte, bool) ([]byte, error) { return nil, nil }))
+}
 
 // Push copies to etcd, byte for byte, the records in the store's folder that would be
 // shared, and returns how many there were. Nothing else may write meanwhile.

@@ -78,12 +78,18 @@ func proposalsFor(c *call, s *site.Site) ([]view.Proposal, error) {
 		}
 	}
 	var proposals []view.Proposal
+	s, err := s.Preloaded()
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range names {
 		proposal, err := view.ProposalFor(s, name)
 		if err != nil {
 			return nil, err
 		}
-		proposals = append(proposals, proposal)
+		if !slices.ContainsFunc(proposals, func(p view.Proposal) bool { return p.Name == proposal.Name }) { // as of each host's instance
+			proposals = append(proposals, proposal)
+		}
 	}
 	return proposals, nil
 }

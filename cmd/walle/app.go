@@ -17,7 +17,7 @@ const tagline = "walle is cron that heals."
 // groups returns every command, in the order that help shows them.
 func groups() []group {
 	return []group{
-		{"Set up", []command{initCommand(), importCommand(), installCommand(), uninstallCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), packCommand(), updateCommand(), completionCommand(), manCommand()}},
+		{"Set up", []command{initCommand(), importCommand(), installCommand(), uninstallCommand(), validateCommand(), schemaCommand(), nextCommand(), acceptCommand(), packCommand(), fleetCommand(), updateCommand(), completionCommand(), manCommand()}},
 		{"Run", []command{tickCommand(), runCommand(), probeCommand(), enableCommand(), disableCommand(), triggerCommand(), cancelCommand()}},
 		{"Look", []command{statusCommand(), runsCommand(), logsCommand(), activityCommand(), reportCommand(), webCommand()}},
 		{"Recover", []command{inboxCommand(), recoveryCommand(), reconcileCommand("reconcile"), doctorCommand(), resilienceCommand()}},

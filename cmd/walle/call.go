@@ -17,6 +17,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
 )
 
 // A call is one use of a command.
@@ -45,11 +46,30 @@ func (c *call) folders() (recipes, state string, err error) {
 }
 
 // onSite adapts a command that works on a loaded site.
-func onSite(run func(*call, *site.Site) error) func(*call) error { return on((*call).site, run) }
+func onSite(run func(*call, *site.Site) error) func(*call) error { return onSiteAsItIs(inReach(run)) }
+
+// onSiteAsItIs is onSite for a command that has a use while a fleet's state cannot be read.
+func onSiteAsItIs(run func(*call, *site.Site) error) func(*call) error { return on((*call).site, run) }
 
 // onSiteOrNone is onSite for a command that needs no recipe folder.
 func onSiteOrNone(run func(*call, *site.Site) error) func(*call) error {
-	return on((*call).siteOrNone, run)
+	return onHost(inReach(run))
+}
+
+// onHost is onSiteOrNone for a command that reads nothing that a fleet shares.
+func onHost(run func(*call, *site.Site) error) func(*call) error { return on((*call).siteOrNone, run) }
+
+func inReach(run func(*call, *site.Site) error) func(*call, *site.Site) error {
+	return func(c *call, s *site.Site) error {
+		err := s.Reach()
+		if err == nil {
+			return run(c, s)
+		}
+		for _, kept := range view.UnpublishedOf(s) {
+			note("this host keeps the result of run %s until etcd takes it: %s", kept.Run, kept.Summary)
+		}
+		return err
+	}
 }
 
 func on(open func(*call) (*site.Site, error), run func(*call, *site.Site) error) func(*call) error {

@@ -14,7 +14,7 @@ func cancelCommand() command {
 		about: "Its processes get TERM, and KILL 5 s later. A cancelled run is not a failure. If the job is\n" +
 			"not running, its waiting events and retries are dropped instead.",
 		example: "walle cancel backup",
-		run: onSite(func(c *call, s *site.Site) error {
+		run: onSiteAsItIs(func(c *call, s *site.Site) error {
 			done, err := action.Cancel(c.Context.Context, s, c.arg())
 			if err != nil {
 				return err

@@ -26,7 +26,7 @@ func doctorCommand() command {
 			yesFlag(),
 		},
 		bare: []string{"repair"},
-		run:  onSite(runDoctor),
+		run:  onSiteAsItIs(runDoctor),
 	}
 }
 

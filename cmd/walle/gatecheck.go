@@ -20,7 +20,7 @@ func gateCheckCommand() command {
 			"The exit code is 0 for approve and 1 for escalate. The verifier is not asked.",
 		example: `walle gate check "cd app && git push --force"`,
 		flags:   []cli.Flag{&cli.StringFlag{Name: "tool", Value: "Bash", Usage: "the `TOOL`, such as Read, Edit, WebFetch or mcp__server__tool"}},
-		run:     onSiteOrNone(checkCall),
+		run:     onHost(checkCall),
 	}
 }
 
@@ -68,7 +68,7 @@ func blocklistCommand() command {
 		name: "blocklist", summary: "list the calls that always wait for a person", json: true,
 		about:   "A Policy adds rules with blocklist.add, and turns an entry off by its id with blocklist.remove.",
 		example: "walle gate blocklist",
-		run:     onSiteOrNone(listBlocklist),
+		run:     onHost(listBlocklist),
 	}
 }
 

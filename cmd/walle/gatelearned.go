@@ -17,11 +17,11 @@ func learnedCommands() []command {
 		about: "An approval rule approves one exact call that you kept approving by hand. A parser rule or a\n" +
 			"fingerprint only reads a prompt, which the Policy then judges.",
 		example: "walle gate rules",
-		run:     onSiteOrNone(listLearned),
+		run:     onHost(listLearned),
 		subs: []command{{
 			name: "rm", args: "ID", summary: "forget a learned rule, or a rescue's record", json: true,
 			example: "walle gate rules rm 3fa9c2d1",
-			run: onSiteOrNone(func(c *call, s *site.Site) error {
+			run: onHost(func(c *call, s *site.Site) error {
 				if err := action.RemoveLearned(s, c.arg()); err != nil {
 					return err
 				}
@@ -34,15 +34,15 @@ func learnedCommands() []command {
 	}, {
 		name: "rescues", summary: "list the prompts that shadow's parsers missed, and what came of them", json: true,
 		example: "walle gate rescues --json",
-		run:     onSiteOrNone(listRescues),
+		run:     onHost(listRescues),
 	}, {
 		name: "warnings", summary: "list the rescues and learned rules that failed", json: true,
 		example: "walle gate warnings",
-		run:     onSiteOrNone(listGateWarnings),
+		run:     onHost(listGateWarnings),
 		subs: []command{{
 			name: "dismiss", args: "[ID…]", summary: "dismiss some warnings, or all of them", json: true,
 			example: "walle gate warnings dismiss",
-			run: onSiteOrNone(func(c *call, s *site.Site) error {
+			run: onHost(func(c *call, s *site.Site) error {
 				if err := action.DismissWarnings(s, c.args()...); err != nil {
 					return err
 				}

@@ -24,7 +24,7 @@ func gateLogCommand() command {
 			&cli.StringFlag{Name: "source", Usage: "only from this `SOURCE`: job, hook, shadow or rescue"},
 			&cli.StringFlag{Name: "since", Usage: "only those of the last `DURATION`, such as 2h"},
 		},
-		run: onSiteOrNone(listDecisions),
+		run: onHost(listDecisions),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,6 +19,8 @@ import (
 type logText struct {
 	Run    string `json:"run"`
 	Output string `json:"output"`
+
+	Elsewhere *string `json:"elsewhere"` // where the whole of it is, if not here
 }
 
 func logsCommand() command {
@@ -42,8 +45,15 @@ func logs(c *call, s *site.Site) error {
 	if c.Bool("json") {
 		out = &text
 	}
-	shown := readable(out, (r.Agent != nil || r.Status == run.Running && hasPrompts(s, r.Job)) && !c.Bool("raw"))
-	if c.Bool("follow") {
+	where := view.LogElsewhere(s, r)
+	if where != nil {
+		note("%s", *where)
+	}
+	for where != nil && c.Bool("follow") && !view.LogDone(s, r) {
+		time.Sleep(time.Second)
+	}
+	shown := readable(out, (r.Agent != nil || r.Status == run.Running && hasPrompts(s, r.Job)) && !c.Bool("raw") && where == nil)
+	if c.Bool("follow") && where == nil {
 		err = output.Follow(c.Context.Context, s.LogPath(r.Job, r.N), shown, func() bool { return view.LogDone(s, r) })
 	} else {
 		err = copyLog(shown, s, r)
@@ -51,7 +61,7 @@ func logs(c *call, s *site.Site) error {
 	if err = errors.Join(err, shown.Close()); err != nil {
 		return err
 	}
-	return show(c, logText{r.ID(), text.String()}, func(*page) {})
+	return show(c, logText{r.ID(), text.String(), where}, func(*page) {})
 }
 
 func copyLog(w io.Writer, s *site.Site, r run.Run) error {
@@ -59,7 +69,7 @@ func copyLog(w io.Writer, s *site.Site, r run.Run) error {
 	if err != nil {
 		return err
 	}
-	if len(text) == 0 {
+	if len(text) == 0 && view.LogElsewhere(s, r) == nil {
 		note("run %s has no output", r.ID())
 	}
 	_, err = w.Write(text)

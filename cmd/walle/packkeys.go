@@ -24,7 +24,7 @@ func packTrustCommand() command {
 		about:   "KEY is a .pub file, or its line that starts with RW. Trust says whose a pack is, and accepts no job.",
 		example: "walle pack trust alice.pub",
 		flags:   []cli.Flag{&cli.BoolFlag{Name: "remove", Usage: "stop trusting it; accepted jobs go on"}},
-		run:     onSiteOrNone(trustKey),
+		run:     onHost(trustKey),
 	}
 }
 

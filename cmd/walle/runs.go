@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +49,14 @@ func writeRuns(p *page, v view.Runs) {
 		return
 	}
 	var t table
-	t.row("RUN", "STARTED", "TOOK", "REASON", "STATUS")
+	spread := slices.ContainsFunc(v.Runs, func(r view.Run) bool { return r.Host != nil })
+	row := func(host string, cells ...string) {
+		if spread {
+			cells = slices.Insert(cells, 1, host)
+		}
+		t.row(cells...)
+	}
+	row("HOST", "RUN", "STARTED", "TOOK", "REASON", "STATUS")
 	for _, r := range v.Runs {
 		took, summary := "–", r.Summary.Completion.Summary
 		if r.DurationMS != nil {
@@ -56,7 +65,7 @@ func writeRuns(p *page, v view.Runs) {
 		if r.MissedSlots > 0 {
 			summary = words.Count(r.MissedSlots, "slot") + " missed; " + summary
 		}
-		t.row(r.ID, stamp(r.StartedAt), took, string(r.Reason), standing(p, r), words.Line(summary, 100))
+		row(cmp.Or(view.Or(r.Host), "–"), r.ID, stamp(r.StartedAt), took, string(r.Reason), standing(p, r), words.Line(summary, 100))
 	}
 	if t.write(p); v.More {
 		p.line("… and more; -n 0 shows all")

@@ -24,7 +24,9 @@ func statusCommand() command {
 			return show(c, v, func(p *page) {
 				writeTicks(p, s, v)
 				if len(c.args()) == 0 {
-					writeJobTable(p, v)
+					if writeJobTable(p, v); v.Fleet != nil {
+						writeHosts(p, v.Fleet, v.At.Time, nil)
+					}
 				} else {
 					for _, j := range v.Jobs {
 						writeJob(p, v, j)
@@ -37,7 +39,14 @@ func statusCommand() command {
 }
 
 func writeTicks(p *page, s *site.Site, v view.Status) {
+	with, tooNew := s.Scheduler()
 	switch {
+	case v.Barred != nil:
+		p.line("%s %s\n", p.in(bad, "NOTHING STARTS ON THIS HOST:"), strings.Replace(*v.Barred, ", so nothing starts", "", 1))
+		return
+	case tooNew && (v.TicksStopped || v.LastTickAt.IsZero()):
+		p.line("The tick has just been installed with %s, and comes at the turn of the minute.\n", with)
+		return
 	case v.TicksStopped:
 		p.line("%s The last tick was %s, so no job is being run.", p.in(bad, "TICKS HAVE STOPPED."), words.Relative(v.LastTickAt.Time, v.At.Time))
 	case v.LastTickAt.IsZero():
@@ -49,6 +58,10 @@ func writeTicks(p *page, s *site.Site, v view.Status) {
 	}
 	if left := s.LeftBehind(); left != nil {
 		p.line("The state of %s, which is gone, has these jobs' history: `walle install` offers to take it over.", left.Recipes)
+	}
+	if with != "" {
+		p.line("The tick was installed with %s. See that it is running, or run `walle install` again.\n", with)
+		return
 	}
 	p.line("`walle install` schedules the tick. By hand, the line for cron is:\n  %s\n", view.CronLine(s))
 }
@@ -142,10 +155,15 @@ func writeSurroundings(p *page, v view.Status) {
 		}
 		t.row("alerts", p.in(mixed, backlog))
 	}
+	for _, kept := range view.Or(v.Fleet).Unpublished {
+		t.row("unpublished", p.in(mixed, "run "+kept.Run+": "+kept.Summary)+" (kept here for the next tick to publish)")
+	}
 	if !v.LastTickAt.IsZero() {
 		t.row("last tick", words.Relative(v.LastTickAt.Time, v.At.Time))
 	}
 	t.row("recipes", v.Recipes)
-	t.row("state", v.State)
+	if t.row("state", v.State); v.Fleet != nil {
+		t.row("fleet", "this host is "+v.Fleet.Host+"; the jobs' state is in etcd, under "+v.Fleet.Prefix+" (see walle fleet)")
+	}
 	t.write(p)
 }

@@ -27,7 +27,7 @@ func updateCommand() command {
 			&cli.BoolFlag{Name: "rollback", Usage: "go back to the binary that the last update replaced"},
 			yesFlag(),
 		},
-		run: onSiteOrNone(runUpdate),
+		run: onHost(runUpdate),
 	}
 }
 

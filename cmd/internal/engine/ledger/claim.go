@@ -31,6 +31,9 @@ func (l *Ledger) Take(s Subject) (*Tenure, error) {
 // Claim applies decide, which may start a run, in one durable write. Room for the
 // result is set aside first, so that a job which fills the disk is not taken for lost.
 func (t *Tenure) Claim(decide Change) (job.Record, error) {
+	if err := t.ledger.InForce(); err != nil {
+		return job.Record{}, err
+	}
 	r, err := t.ledger.commit(t.Lease, t.Name, func(r *job.Record, now time.Time) error {
 		was := r.LastRun
 		if err := decide(r, now); err != nil || r.LastRun == was {

@@ -101,8 +101,8 @@ func (l *Ledger) Hosts() ([]Host, error) {
 // CheckIn tells the fleet that this host ticks. An error means that it must start
 // nothing. The warning, if any, is of trouble that does not stop it.
 func (l *Ledger) CheckIn(t Tick, zone string) (warning string, err error) {
-	if l.Fleet.Problem != nil {
-		return "", l.Fleet.Problem
+	if err := l.InForce(); err != nil {
+		return "", err
 	}
 	hosts, err := ReadAll[Host](l, hostsFolder)
 	if err != nil && asCorrupt(err) == nil {
@@ -124,6 +124,9 @@ func (l *Ledger) CheckIn(t Tick, zone string) (warning string, err error) {
 		*h = Host{Name: l.Here, ID: l.Fleet.ID, Tick: t, Zone: zone}
 		return nil
 	})
+	if _, listed := next.Hosts[l.Here]; err == nil && !listed { // a push may have found the prefix empty meanwhile
+		err = l.InForce()
+	}
 	if err != nil {
 		return "", err
 	}

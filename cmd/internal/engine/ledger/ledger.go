@@ -129,13 +129,16 @@ func (l *Ledger) observing(s Subject, change Change) Change {
 
 // Observe gathers the facts about a job and shows them to its record. It is for use inside a Change.
 func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
-	inForce, redefined := true, false
+	inForce, redefined, departed := true, false, s.Job == nil && l.Departed(r)
 	if r.Aside = ""; l.Fleet != nil {
 		inForce, redefined = l.define(s, r)
 	}
 	if !inForce {
 		l.standAside(s, r, job.Behind, now)
 		return nil
+	}
+	if departed {
+		r.Retire(now)
 	}
 	facts := job.Facts{Host: l.JitterSeed(), Boot: proc.Boot(), HealOff: l.HealOff}
 	if j := s.Job; j != nil && len(j.Problems) == 0 {

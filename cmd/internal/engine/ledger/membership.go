@@ -44,13 +44,18 @@ func shares(name string) bool {
 	switch parts := strings.Split(name, "/"); parts[0] {
 	case "runs":
 		return len(parts) < 4 || len(parts) == 4 && slices.Contains([]string{startFile, resultFile, reviewFile, lateFile}, parts[3])
-	case JobsFolder, journalFolder, inboxFolder, outboxFolder, deadFolder, systemKey, hostsFolder,
-		"accepted", "events", "pools", "routes", "memory", "verifications", "live":
-		return true
 	case "job", "lock", "history", "watch", "channel", "route": // leases
 		return true
+	default:
+		return slices.Contains(sharedRecords(), parts[0])
 	}
-	return false
+}
+
+func sharedRecords() []string {
+	return []string{
+		JobsFolder, journalFolder, inboxFolder, outboxFolder, deadFolder, systemKey, hostsFolder, moveKey,
+		"runs", "accepted", "events", "pools", "routes", "memory", "verifications", "live",
+	}
 }
 
 // hostName is WALLE_HOST, or else the machine's name up to its first dot, as a name in a recipe is spelt.
@@ -72,7 +77,7 @@ func (l *Ledger) Current() *Ledger {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.ENOTDIR) {
 		return &own
 	} else if err != nil {
-		m = Membership{Host: l.Here, Problem: fmt.Errorf("%w\n  hint: delete it, and run `walle fleet join`", err)}
+		m = Membership{Host: l.Here, Problem: fmt.Errorf("%w\n  hint: run `walle fleet join`", err)}
 	}
 	return own.In(m)
 }

@@ -103,6 +103,15 @@ func (r *Record) Strand(why string, now time.Time) {
 	r.Set(event.Owner{Job: r.Name}, f.all, now)
 }
 
+// Retire is the quiet end of a job whose host has left the fleet.
+func (r *Record) Retire(now time.Time) {
+	if r.MissingAt.IsZero() {
+		r.MissingAt, r.Recipe, r.Stranded = now, "", ""
+		r.Triggers.dropAfters()
+		r.Set(event.Owner{Job: r.Name}, nil, now)
+	}
+}
+
 // CheckAmong is Check on one host of several. An obstacle is the job's only once all
 // the others have met one too; until then this host stands aside.
 func (r *Record) CheckAmong(j *spec.Job, host string, others []string, found *Obstacle, now time.Time) {

@@ -3,6 +3,7 @@
 package action
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 
 // step commits a change to a job, and derives what follows from it.
 func step(s *site.Site, subject ledger.Subject, change ledger.Change) error {
+	if s.Barred != nil {
+		return s.Barred
+	}
 	r, err := s.Step(subject, change)
 	if err != nil {
 		return err
@@ -22,12 +26,18 @@ func step(s *site.Site, subject ledger.Subject, change ledger.Change) error {
 	return s.Settle(r, s.Set.Settings.Retention.Runs)
 }
 
-// Switch enables or disables a job. Enabling also resets its breaker.
+// Switch enables or disables a job. Enabling also resets its breaker. The plain name of
+// a job that runs on each host stands for all its instances.
 func Switch(s *site.Site, name string, on bool) error {
-	subject, err := s.Subject(name)
-	if err != nil {
-		return err
+	subjects, err := view.Subjects(s, []string{name})
+	for i := 0; i < len(subjects) && err == nil; i++ {
+		err = switchOne(s, subjects[i], on)
 	}
+	return err
+}
+
+func switchOne(s *site.Site, subject ledger.Subject, on bool) error {
+	name := subject.Name
 	if j := subject.Job; on && j != nil && len(j.Problems) == 0 {
 		if j.Deprecated != "" {
 			return fmt.Errorf("%s is deprecated: %s\n  hint: take `deprecated` out of %s", name, j.Deprecated, j.File)
@@ -47,7 +57,7 @@ func Switch(s *site.Site, name string, on bool) error {
 
 // Accept freezes the terms that a person was shown.
 func Accept(s *site.Site, p view.Proposal) error {
-	if err := checkPack(p.Job); err != nil {
+	if err := cmp.Or(s.Barred, checkPack(p.Job)); err != nil {
 		return err
 	}
 	r, err := s.Accept(p.Job, p.Frozen)

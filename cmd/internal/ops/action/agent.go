@@ -26,7 +26,9 @@ func Spawn(s *site.Site, t worker.Task) (*spec.Job, error) {
 // enlist keeps a one-off job's recipe in the state, where ticks find it.
 func enlist(s *site.Site, spawn ledger.Spawn) (*spec.Job, error) {
 	j, err := spawn.Job(s.Set)
-	if err != nil {
+	if s.Barred != nil {
+		return nil, s.Barred
+	} else if err != nil {
 		return nil, site.Usagef("%w", err)
 	}
 	if err := os.MkdirAll(s.Set.Dir, 0o755); err != nil { // or no tick could watch over it

@@ -18,7 +18,7 @@ var ErrOnlyARunCanTell = errors.New("its last run said that it needs setup, so o
 
 // MayCheck reports whether a job has requirements, and the authority to test them.
 func MayCheck(j *spec.Job, r job.Record) bool {
-	return j != nil && len(j.Problems) == 0 && !r.Off && r.Unaccepted == "" && r.Damage == nil && job.AllChecks(j).Requires
+	return j != nil && len(j.Problems) == 0 && !r.Off && r.Aside == "" && r.Unaccepted == "" && r.Damage == nil && job.AllChecks(j).Requires
 }
 
 // Check tests a job's preconditions from this process, and records nothing.
@@ -38,7 +38,7 @@ func Retest(ctx context.Context, s *site.Site, j *spec.Job, seen job.Record) err
 		return ctx.Err() // a check that was cut off has found nothing
 	}
 	return step(s, ledger.About(j), func(r *job.Record, now time.Time) error {
-		r.Check(j, obstacle, now)
+		s.Check(j, r, obstacle, now)
 		return nil
 	})
 }
@@ -55,6 +55,8 @@ func Recheck(ctx context.Context, s *site.Site, name string) error {
 		return err
 	case r.Off || r.Unaccepted != "" || r.Damage != nil:
 		return refusal(s, j)
+	case r.Aside != "":
+		return notHere(s, j, r)
 	case r.SetupNeeded() != "" && (r.Obstacle == nil || !MayCheck(j, r)):
 		return ErrOnlyARunCanTell
 	case !MayCheck(j, r):

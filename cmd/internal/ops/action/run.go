@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,8 +81,10 @@ func Run(ctx context.Context, s *site.Site, req Request, hear func(keeper.Report
 func vet(s *site.Site, j *spec.Job, req Request) (from int, err error) {
 	r, _, err := s.Peek(ledger.About(j))
 	switch {
-	case err != nil:
-		return 0, err
+	case err != nil || s.Barred != nil:
+		return 0, cmp.Or(s.Barred, err)
+	case r.Aside != "":
+		return 0, notHere(s, j, r)
 	case keeper.HasWaiter(r):
 		return 0, refusal(s, j)
 	case req.Reason == run.Probe && r.BarsCommand(j, run.Probe) == "" && r.Breaker.Failures == 0 && r.SetupNeeded() == "" && r.Obstacle == nil:
@@ -95,6 +98,8 @@ func vet(s *site.Site, j *spec.Job, req Request) (from int, err error) {
 		return 0, err
 	case old.Job != j.Name:
 		return 0, site.Usagef("%s is not a run of %s", old.ID(), j.Name)
+	case s.Elsewhere(old) && old.Workspace != "":
+		return 0, fmt.Errorf("the workspace of run %s is on %s\n  hint: go on from it there", old.ID(), old.Host)
 	case old.Status == run.Running || old.Status == run.Succeeded:
 		return 0, fmt.Errorf("run %s has not stopped short, so there is nothing to go on from", old.ID())
 	}
@@ -113,9 +118,17 @@ func vet(s *site.Site, j *spec.Job, req Request) (from int, err error) {
 	return old.N, err
 }
 
+func notHere(s *site.Site, j *spec.Job, r job.Record) error {
+	why, hint := view.Aside(j, &r, s.Here)
+	return fmt.Errorf("%s cannot run here: %s\n  hint: %s", j.Name, why, hint)
+}
+
 func notStarted(s *site.Site, j *spec.Job, result keeper.Result) error {
 	switch result.Reason {
 	case job.IsNeedsSetup:
+		if s.Fleet != nil {
+			return fmt.Errorf("%s needs setup on %s: %s\n  hint: mend that, or run it on another host", j.Name, s.Here, result.Detail)
+		}
 		return fmt.Errorf("%s needs setup: %s", j.Name, result.Detail)
 	case job.IsWaiting:
 		return fmt.Errorf("%s did not run: %s", j.Name, result.Detail)
@@ -153,11 +166,14 @@ func Cancel(ctx context.Context, s *site.Site, nameOrID string) (*run.Run, error
 		if _, err := keeper.RecoverIfLost(s.Ledger, subject); err != nil {
 			return nil, err
 		}
-		if r, err := s.Record(name); err == nil && (r.Live == nil || r.Live.N != live.N) {
+		if r, err := s.Record(subject.Name); err == nil && (r.Live == nil || r.Live.N != live.N) {
 			done, err := s.Run(r, live.N)
 			return &done, errors.Join(err, s.Settle(r, s.Set.Settings.Retention.Runs))
 		}
 		time.Sleep(50 * time.Millisecond)
+	}
+	if s.Elsewhere(live.Run) {
+		return nil, fmt.Errorf("run %s has been told to stop, but has not ended yet\n  hint: its keeper is pid %d on %s", live.ID(), live.Keeper.PID, live.Host)
 	}
 	return nil, fmt.Errorf("run %s has been told to stop, but has not ended yet\n  hint: its keeper is pid %d", live.ID(), live.Keeper.PID)
 }

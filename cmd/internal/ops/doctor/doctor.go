@@ -70,6 +70,10 @@ type exam struct {
 	tick    ledger.Tick
 	alerts  view.Alerts
 	jobs    []patient
+
+	unreachable        error // why a fleet's state cannot be read
+	fleet              *view.Fleet
+	members, answering []view.Member
 }
 
 type patient struct {
@@ -81,27 +85,15 @@ type patient struct {
 // Examine checks a site and changes nothing. With probe, it also runs each job's
 // `requires.check`.
 func Examine(ctx context.Context, s *site.Site, version string, probe bool) Report {
-	e := &exam{Site: s, version: version, now: s.Clock.Now(), tick: s.LastTick(), alerts: view.AlertsOf(s)}
-	subjects, _ := s.Subjects() // the invariants report what cannot be read
-	for _, subject := range subjects {
-		if r, _, err := s.Peek(subject); err == nil {
-			e.jobs = append(e.jobs, patient{Subject: subject, Record: r})
-		}
+	e := &exam{Site: s, version: version, now: s.Clock.Now(), tick: s.LastTick(), unreachable: s.Reach()}
+	checks := e.fleetChecks(probe)
+	if e.unreachable == nil {
+		checks = append(checks, e.stateChecks(ctx, probe)...)
+	} else { // only those that need no job's record
+		checks = append(checks, []namedCheck{{"version", e.sameVersion}, {"path", e.samePath}, {"recipes", e.recipes}, {"disk", e.disk}}...)
 	}
-	e.testRequirements(ctx, probe)
-
 	report := Report{Status: OK, Repairs: []Repair{}}
-	for _, c := range []struct {
-		id    string
-		check func() Check
-	}{
-		{"ticks", e.ticks}, {"version", e.sameVersion}, {"update", e.update}, {"path", e.samePath}, {"recipes", e.recipes},
-		{"overdue", e.overdue}, {"failing", e.failing}, {"exhausted", e.exhausted}, {"needs_setup", e.needsSetup},
-		{"credentials", e.credentials}, {"lost_runs", e.lostRuns}, {"recovery", e.recovery}, {"inbox", e.inbox},
-		{"providers", func() Check { return e.inspectProviders(ctx, probe) }}, {"routes", e.routes},
-		{"channels", e.channels}, {"outbox", e.outbox}, {"dead_letters", e.deadLetters},
-		{"moved_state", e.movedState}, {"disk", e.disk}, {"quarantine", e.quarantine}, {"invariants", e.invariants},
-	} {
+	for _, c := range checks {
 		check := c.check()
 		if check.ID = c.id; check.Status.rank() > report.Status.rank() {
 			report.Status = check.Status
@@ -109,6 +101,31 @@ func Examine(ctx context.Context, s *site.Site, version string, probe bool) Repo
 		report.Checks = append(report.Checks, check)
 	}
 	return report
+}
+
+type namedCheck struct {
+	id    string
+	check func() Check
+}
+
+func (e *exam) stateChecks(ctx context.Context, probe bool) []namedCheck {
+	e.alerts = view.AlertsOf(e.Site)
+	reader, _ := e.Preloaded() // the invariants report what cannot be read
+	subjects, _ := reader.Subjects()
+	for _, subject := range subjects {
+		if r, _, err := reader.Peek(subject); err == nil {
+			e.jobs = append(e.jobs, patient{Subject: subject, Record: r})
+		}
+	}
+	e.testRequirements(ctx, probe)
+	return []namedCheck{
+		{"ticks", e.ticks}, {"version", e.sameVersion}, {"update", e.update}, {"path", e.samePath}, {"recipes", e.recipes},
+		{"overdue", e.overdue}, {"failing", e.failing}, {"exhausted", e.exhausted}, {"needs_setup", e.needsSetup},
+		{"credentials", e.credentials}, {"lost_runs", e.lostRuns}, {"recovery", e.recovery}, {"inbox", e.inbox},
+		{"providers", func() Check { return e.inspectProviders(ctx, probe) }}, {"routes", e.routes},
+		{"channels", e.channels}, {"outbox", e.outbox}, {"dead_letters", e.deadLetters},
+		{"moved_state", e.movedState}, {"disk", e.disk}, {"quarantine", e.quarantine}, {"invariants", e.invariants},
+	}
 }
 
 // those returns the names of the jobs with a recipe of which is holds.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/invariant"
@@ -26,13 +27,19 @@ const (
 
 func (e *exam) ticks() Check {
 	fix := "run `walle install`, or add to your crontab: " + view.CronLine(e.Site)
-	switch age := e.now.Sub(e.tick.At); {
-	case e.tick.At.IsZero():
+	at, stopped := view.LastTick(e.Site)
+	with, tooNew := e.Scheduler()
+	switch age := e.now.Sub(at); {
+	case tooNew && (at.IsZero() || stopped):
+		return ok("the tick has just been installed with " + string(with))
+	case with != "" && at.IsZero():
+		return found(NeedsYou, "see that "+string(with)+" is running", "the tick is installed, but none has run")
+	case at.IsZero():
 		return found(NeedsYou, fix, "no tick has run, so nothing is scheduled")
-	case age > view.TickPatience:
+	case stopped:
 		return found(NeedsYou, "see that cron is running, or "+fix, "the last tick was %s ago", words.About(age))
 	}
-	return ok("the last tick was " + words.About(e.now.Sub(e.tick.At)) + " ago")
+	return ok("the last tick was " + words.About(e.now.Sub(at)) + " ago")
 }
 
 func (e *exam) sameVersion() Check {
@@ -85,7 +92,8 @@ func (e *exam) deadLetters() Check {
 // movedState finds state whose recipe folder is gone, since that folder's jobs
 // would start afresh wherever it is now.
 func (e *exam) movedState() Check {
-	if was := e.tick.Recipes; was != "" && !sameFolder(was, e.Set.Dir) {
+	_, justInstalled := e.Scheduler() // it may have taken this state over
+	if was := e.tick.Recipes; was != "" && !sameFolder(was, e.Set.Dir) && !justInstalled {
 		return found(Warning, "give each recipe folder its own --state", "this state was last ticked for the recipes in %s", was)
 	}
 	if left := e.LeftBehind(); left != nil {
@@ -135,10 +143,10 @@ func (e *exam) quarantine() Check {
 		return ok("no record has been set aside")
 	}
 	status := Warning
-	if len(e.those(func(p patient) bool {
-		_, err := e.Item(job.ConditionID(p.Subject.Name, event.CorruptRecord))
-		return err == nil
-	})) > 0 {
+	items, _ := e.Inbox() // the invariants report what cannot be read
+	if slices.ContainsFunc(items, func(i inbox.Item) bool {
+		return i.ID == job.ConditionID(i.Job, event.CorruptRecord) && e.Set.Job(i.Job) != nil
+	}) {
 		status = NeedsYou
 	}
 	return found(status, "look at them, then delete them", "%s set aside in %s", words.Count(len(copies), "record"), filepath.Dir(copies[0]))

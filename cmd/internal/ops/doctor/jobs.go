@@ -31,6 +31,9 @@ func (e *exam) recipes() Check {
 
 func (e *exam) overdue() Check {
 	late := e.those(func(p patient) bool {
+		if p.Aside == job.Elsewhere { // it is as late there as it would be here
+			p.Aside = ""
+		}
 		d := job.Decide(p.Job, &p.Record, e.now)
 		return d.Run && e.now.Sub(d.Since) > view.TickPatience && p.Breaker.Failures == 0
 	})
@@ -80,7 +83,9 @@ func (e *exam) needsSetup() Check {
 	if names := e.those(func(p patient) bool { return p.SetupNeeded() != "" && !p.Off }); len(names) > 0 {
 		return found(NeedsYou, "see what is missing: walle status "+names[0], "needing setup: %s", some(names))
 	}
-	if names := e.those(func(p patient) bool { return p.unmet }); len(names) > 0 {
+	if names := e.those(func(p patient) bool { return p.unmet }); len(names) > 0 && len(e.HostNames()) > 1 {
+		return ok("left to other hosts, as their requirements are unmet here: " + some(names))
+	} else if len(names) > 0 {
 		return found(Warning, "see what is missing: walle doctor --repair "+ReprobeWorkers, "requirements unmet here, though no tick has found so yet: %s", some(names))
 	}
 	return ok("no job needs setup")

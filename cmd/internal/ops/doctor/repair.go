@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,9 @@ type Repair struct {
 // Mend makes one of Repairs. Without probe, it runs no job's command.
 func Mend(ctx context.Context, s *site.Site, id string, probe bool) Repair {
 	r := Repair{ID: id, Status: OK}
+	if r.Cause = cmp.Or(s.Reach(), s.Barred); r.Cause != nil && id != TestNotifications {
+		return Repair{id, Error, "it was not tried: see the check of the fleet", r.Cause}
+	}
 	switch id {
 	case TestNotifications:
 		r.Detail, r.Cause = testNotifications(ctx, s)

@@ -33,7 +33,15 @@ const (
 // while it was being read is read again.
 func Check(s *site.Site, depth Depth) []Violation {
 	var f findings
-	subjects, err := s.Subjects()
+	parts := []ledger.Part{ledger.Items}
+	if depth == Everything {
+		parts = append(parts, ledger.Histories)
+	}
+	reader, err := s.Preloaded(parts...)
+	if f.readable(err); err != nil {
+		return f.all
+	}
+	subjects, err := reader.Subjects()
 	f.readable(err)
 	items, err := s.Inbox()
 	f.readable(err)
@@ -51,7 +59,7 @@ func Check(s *site.Site, depth Depth) []Violation {
 		System ledger.System
 	}{items, alerts, system})
 	for _, subject := range subjects {
-		found := checkJob(s, subject, told, depth)
+		found := checkJob(reader, subject, told, depth)
 		for try := 0; len(found) > 0 && try < 2; try++ {
 			found = checkJob(s, subject, told, depth)
 		}
@@ -77,7 +85,11 @@ func checkJob(s *site.Site, subject ledger.Subject, told []byte, depth Depth) []
 		return f.all
 	}
 	runs := f.history(s, r, depth)
-	f.all = append(f.all, Record(subject.Job, &r, runs, s.Clock.Now())...)
+	inForce := subject.Job
+	if r.Aside == job.Behind { // what it does next follows from another host's recipe
+		inForce = nil
+	}
+	f.all = append(f.all, Record(inForce, &r, runs, s.Clock.Now())...)
 	f.inbox(s, stored, runs)
 	if subject.Job != nil {
 		f.secrets(s, subject.Job, stored, runs, told, depth)
@@ -87,6 +99,9 @@ func checkJob(s *site.Site, subject ledger.Subject, told []byte, depth Depth) []
 
 // history returns a job's results, having checked that history agrees with the record.
 func (f *findings) history(s *site.Site, r job.Record, depth Depth) []run.Run {
+	if depth == Recent && s.Fleet != nil { // history would take a request for each run
+		return r.Recent
+	}
 	var numbers []int
 	if depth == Everything {
 		var err error

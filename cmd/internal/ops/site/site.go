@@ -20,6 +20,10 @@ import (
 type Site struct {
 	*ledger.Ledger
 	Set *spec.Set
+
+	// Barred is why nothing may start or change, although there is state to see: the
+	// Settings name a fleet that this state is not that of.
+	Barred error
 }
 
 // A UsageError is a request that makes no sense here, as opposed to one that failed.
@@ -46,16 +50,16 @@ func open(state string, c clock.Clock, load func(lastValid *spec.Settings) (*spe
 	if err != nil {
 		return nil, NoRecipes(err)
 	}
-	l, _ = l.Follow(set.Settings) // if it cannot, this host's own state is what there is to see
+	l, barred := l.Follow(set.Settings)
 	l.Spread(set)
 	l.AddSpawns(set, func(string) bool { return true })
-	return &Site{l, set}, nil
+	return &Site{l, set, barred}, nil
 }
 
 // OpenOrEmpty is Open, but takes a recipe folder that does not exist as empty.
 func OpenOrEmpty(recipes, state string, c clock.Clock) (*Site, error) {
 	if _, err := os.Stat(recipes); errors.Is(err, fs.ErrNotExist) {
-		return &Site{ledger.Open(state, c), spec.Empty(recipes)}, nil
+		return &Site{Ledger: ledger.Open(state, c), Set: spec.Empty(recipes)}, nil
 	}
 	return Open(recipes, state, c)
 }
@@ -67,6 +71,9 @@ func (s *Site) Subject(name string) (ledger.Subject, error) {
 	}
 	if j := s.Set.Job(job.Instance(name, s.Here)); j != nil {
 		return ledger.About(j), nil
+	}
+	if all := s.Instances(name); len(all) > 0 {
+		return ledger.Subject{}, Usagef("%s runs on each of its hosts, and %s is not one of them\n  hint: name one host's, such as %s", name, s.Here, all[0].Name)
 	}
 	if names, _ := s.Names(); slices.Contains(names, name) {
 		return ledger.Subject{Name: name}, nil

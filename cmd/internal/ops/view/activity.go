@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -21,7 +22,7 @@ const ran event.Type = "run"
 
 // ActivityOf returns up to limit entries about the named jobs, or about all and walle itself.
 func ActivityOf(s *site.Site, names []string, limit int) (Activity, error) {
-	subjects, err := Subjects(s, names)
+	s, subjects, err := survey(s, names, ledger.Journals)
 	var all []event.Notice
 	journal := func(owner string) {
 		j, readErr := s.Journal(owner)

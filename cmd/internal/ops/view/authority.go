@@ -7,6 +7,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/model/authority"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
 )
@@ -33,6 +34,9 @@ type Term struct {
 
 // ProposalFor is ProposalOf for the job of a name, if it is one that needs acceptance.
 func ProposalFor(s *site.Site, name string) (Proposal, error) {
+	if all := s.Instances(name); len(all) > 0 && s.Set.Job(job.Instance(name, s.Here)) == nil {
+		name = all[0].Name // one acceptance holds for all
+	}
 	j, err := s.Job(name)
 	if err != nil {
 		return Proposal{}, err
@@ -46,7 +50,8 @@ func ProposalFor(s *site.Site, name string) (Proposal, error) {
 // ProposalOf returns a job's terms, and how they differ from those last accepted.
 func ProposalOf(s *site.Site, j *spec.Job) Proposal {
 	terms := inspect.Terms(j, s.Set.Settings)
-	p := Proposal{Name: j.Name, Digest: authority.Accept(terms, s.Clock.Now()).Digest, Changes: []authority.Change{}, Notes: notes(j), Job: j, Frozen: terms}
+	name, _ := job.SplitInstance(j.Name)
+	p := Proposal{Name: name, Digest: authority.Accept(terms, s.Clock.Now()).Digest, Changes: []authority.Change{}, Notes: notes(j), Job: j, Frozen: terms}
 	for _, t := range terms {
 		p.Terms = append(p.Terms, Term{t.Section, t.Name, t.Shown})
 	}
@@ -124,6 +129,7 @@ type Grant struct {
 
 // PermissionsOf lists what each valid job may touch.
 func PermissionsOf(s *site.Site) Permissions {
+	s, _ = s.Preloaded()   // what cannot be read is not accepted
 	packs, _ := PacksOf(s) // a pack whose signer cannot be judged says so
 	v := Permissions{Grants: []Grant{}, Packs: packs.Packs}
 	confined := notEnforced

@@ -53,6 +53,7 @@ type Used struct {
 // BudgetsOf returns the budget of every valid job that has one.
 func BudgetsOf(s *site.Site) Budgets {
 	v := Budgets{Budgets: []Budget{}, Pools: []Pool{}}
+	s, _ = s.Preloaded() // what cannot be read is unknown
 	for _, j := range s.Set.Jobs {
 		b := j.Budget
 		if len(j.Problems) > 0 || b == nil {

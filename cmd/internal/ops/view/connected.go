@@ -15,6 +15,8 @@ type Connected struct {
 	Channels  []Channel `json:"channels"`
 	Alerts    Alerts    `json:"alerts"`
 	Providers []Route   `json:"providers"` // those in use, and those that have failed
+	Fleet     *Fleet    `json:"fleet"`
+	Barred    *string   `json:"barred"` // why nothing starts on this host
 }
 
 // Ticks says whether cron is calling walle.
@@ -32,11 +34,11 @@ type Channel struct {
 }
 
 func connected(s *site.Site) Connected {
-	tick := s.LastTick()
-	v := Connected{Ticks: Ticks{"alive", Time{tick.At}, CronLine(s)}, Channels: channels(s), Alerts: AlertsOf(s)}
-	if ticksStopped(tick, s.Clock.Now()) {
+	tick, stopped := LastTick(s)
+	v := Connected{Ticks: Ticks{"alive", Time{tick}, CronLine(s)}, Channels: channels(s), Alerts: AlertsOf(s), Fleet: FleetOf(s), Barred: barred(s)}
+	if stopped {
 		v.Ticks.Status = "stopped"
-	} else if tick.At.IsZero() {
+	} else if tick.IsZero() {
 		v.Ticks.Status = "never"
 	}
 	inUse := RoutesInUse(s)

@@ -36,6 +36,7 @@ func JobDetailOf(s *site.Site, name string, limit int) (JobDetail, error) {
 	} else if j == nil {
 		return JobDetail{}, site.Missingf("%s no longer has a recipe in %s\n  hint: `walle runs %[1]s` lists its runs", name, s.Set.Dir)
 	}
+	name = j.Name
 	runs, runsErr := RunsOf(s, []string{name}, limit)
 	activity, _ := ActivityOf(s, []string{name}, limit) // doctor reports what cannot be read
 	inbox, _ := InboxOf(s)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
 )
@@ -31,26 +33,60 @@ type Metric struct {
 
 // A Sample is one series' value.
 type Sample struct {
-	Labels []Label `json:"labels"`
+	Labels Labels  `json:"labels"`
 	Value  float64 `json:"value"`
 }
 
 // A Label tells a Sample from the others of its Metric.
-type Label struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
+type Label struct{ Name, Value string }
+
+// Labels keep their order in text, and are an object in JSON.
+type Labels []Label
+
+// MarshalJSON implements json.Marshaler.
+func (ls Labels) MarshalJSON() ([]byte, error) {
+	byName := map[string]string{}
+	for _, l := range ls {
+		byName[l.Name] = l.Value
+	}
+	return json.Marshal(byName)
 }
 
 // MetricsOf returns a site's metrics.
 func MetricsOf(s *site.Site) Metrics {
 	var v Metrics
-	v.gauge("last_tick_timestamp_seconds", "When a tick last came.").at(s.LastTick().At)
+	s, _ = s.Preloaded(ledger.Items) // what cannot be read has no sample
+	tick, _ := LastTick(s)
+	v.gauge("last_tick_timestamp_seconds", "When a tick last came.").at(tick)
 	v.gauge("recipe_problems", "Problems that walle validate would report.").set(float64(len(s.Set.Problems)))
 	v.jobs(s)
 	v.queues(s)
 	v.circuits(s)
 	v.pools(s)
+	if fleet := FleetOf(s); fleet != nil {
+		v.hosts(fleet)
+	}
 	return v
+}
+
+func (v *Metrics) hosts(fleet *Fleet) {
+	var (
+		info    = v.gauge("host_info", "1 for each host of the fleet, with its walle version and recipe revision.")
+		tick    = v.gauge("host_last_tick_timestamp_seconds", "When a host last ticked.")
+		ticking = v.gauge("host_ticking", "1 while a host's ticks come.")
+		behind  = v.gauge("host_behind", "1 while another host has later recipes.")
+		ahead   = v.gauge("host_clock_ahead_seconds", "How far at least a host's clock is ahead of this one's, where it is known to differ.")
+	)
+	for _, h := range fleet.Hosts {
+		host := Label{"host", h.Name}
+		info.set(1, host, Label{"version", h.Walle}, Label{"revision", Or(h.Revision)})
+		tick.at(h.LastTickAt.Time, host)
+		ticking.flag(h.Ticking, host)
+		if behind.flag(h.Behind, host); h.AheadS != nil {
+			ahead.set(float64(*h.AheadS), host)
+		}
+	}
+	v.gauge("unpublished_results", "Results that this host keeps until etcd takes them.").set(float64(len(fleet.Unpublished)))
 }
 
 // jobs labels each by "name", since Prometheus keeps "job" for the target.
@@ -94,7 +130,7 @@ func recipeJobs(s *site.Site) (jobs []*spec.Job) {
 		}
 	}
 	for _, j := range s.Set.Jobs {
-		if defined[j.Name] {
+		if name, _ := job.SplitInstance(j.Name); defined[name] {
 			jobs = append(jobs, j)
 		}
 	}
@@ -152,7 +188,7 @@ func (v *Metrics) family(name, kind, help string) *Metric {
 }
 
 func (m *Metric) set(value float64, labels ...Label) {
-	m.Samples = append(m.Samples, Sample{List(labels), value})
+	m.Samples = append(m.Samples, Sample{labels, value})
 }
 
 func (m *Metric) flag(on bool, labels ...Label) {

@@ -58,7 +58,9 @@ func IncidentOf(s *site.Site, id string) (Incident, error) {
 	if r.Status != run.Succeeded && r.Status != run.Running {
 		v.doubt(r)
 	}
-	if _, err := os.Stat(s.LogPath(r.Job, r.N)); errors.Is(err, fs.ErrNotExist) {
+	if s.Elsewhere(r) {
+		v.Check = append(v.Check, "its output, whose end this host has: walle logs "+v.ID+", on "+r.Host)
+	} else if _, err := os.Stat(s.LogPath(r.Job, r.N)); errors.Is(err, fs.ErrNotExist) {
 		v.Known = append(v.Known, "no output was recorded")
 	} else {
 		v.Check = append(v.Check, "its output: walle logs "+v.ID)
@@ -74,7 +76,9 @@ func IncidentOf(s *site.Site, id string) (Incident, error) {
 			v.Check = append(v.Check, "the report of its fix, "+repair.Report+"; to go on, with any edits in its workspace: walle run "+r.Job+" --from "+v.ID)
 		}
 	}
-	if r.Workspace != "" {
+	if r.Workspace != "" && s.Elsewhere(r) {
+		v.Check = append(v.Check, "its workspace, on "+r.Host+": "+r.Workspace)
+	} else if r.Workspace != "" {
 		v.Check = append(v.Check, "its workspace: "+r.Workspace)
 	}
 	return v, nil
@@ -86,6 +90,9 @@ func (v *Incident) know(s *site.Site, r run.Run) {
 		started += ", for the slot " + words.Time(r.Slot)
 	} else if r.Trigger != nil {
 		started += ", for the event " + r.Trigger.ID
+	}
+	if r.Host != "" {
+		started += ", on " + r.Host
 	}
 	v.Known = []string{started}
 	for i, p := range r.Completed() {
@@ -129,6 +136,9 @@ func (v *Incident) doubt(r run.Run) {
 	v.Unknown = append(v.Unknown, "how much of its work "+what+" did")
 	if r.Stop == run.Lost {
 		v.Unknown = append(v.Unknown, "when it ended, and with what exit code")
+	}
+	if r.Stop == run.Lost && r.Host != "" {
+		v.Unknown = append(v.Unknown, "whether it still goes on, if "+r.Host+" was only frozen")
 	}
 	v.Check = append(v.Check, "whatever "+what+" acts on, for effects since "+words.Time(r.StartedAt))
 }

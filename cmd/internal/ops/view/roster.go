@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -14,6 +15,9 @@ import (
 // rosterLife bounds how long a change goes unseen that no tick has written down,
 // such as an edit to an accepted script while ticks have stopped.
 const rosterLife = 10 * time.Minute
+
+// manyReads is how many jobs are read one by one before all are fetched together.
+const manyReads = 10
 
 // A Roster remembers how each job stood, so that a server can count, search and
 // rank them all while reading only those that have changed and those that it shows.
@@ -47,6 +51,7 @@ func (r *Roster) update(s *site.Site) error {
 	const noRecord = 1
 	known, now := r.byName, s.Clock.Now()
 	r.looks, r.byName = r.looks+1, make(map[string]standing, len(known))
+	reads := 0
 	for _, j := range s.Set.Jobs {
 		record, recorded := revisions[j.Name]
 		if !recorded && err == nil {
@@ -54,6 +59,11 @@ func (r *Roster) update(s *site.Site) error {
 		}
 		was := known[j.Name]
 		if !was.holds(j, record, now) {
+			if reads++; reads == manyReads {
+				var preloadErr error
+				s, preloadErr = s.Preloaded(ledger.Items)
+				err = cmp.Or(err, preloadErr)
+			}
 			was = standing{new(JobOf(s, j)), j, record, now, r.looks}
 		}
 		r.byName[j.Name] = was

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -37,6 +38,7 @@ type Run struct {
 	FinishedAt  Time       `json:"finished_at"`
 	DurationMS  *int64     `json:"duration_ms"`
 	KeeperPID   int        `json:"keeper_pid"`
+	Host        *string    `json:"host"` // null for a run outside a fleet
 	Workspace   *string    `json:"workspace"`
 	Phases      []Phase    `json:"phases"`
 	ModelsTried []string   `json:"models_tried"`
@@ -95,13 +97,21 @@ type Review struct {
 // RunsOf returns up to limit runs of the named jobs, or of all. A limit of 0 is none.
 func RunsOf(s *site.Site, names []string, limit int) (Runs, error) {
 	v := Runs{Runs: []Run{}, Unreadable: []string{}}
-	subjects, err := Subjects(s, names)
+	var parts []ledger.Part
+	if limit == 0 {
+		parts = append(parts, ledger.Histories)
+	}
+	s, subjects, err := survey(s, names, parts...)
+	several := len(subjects) > 1
+	if s.Fleet != nil && limit > 0 && len(names) == 0 {
+		subjects, v.More = latestToStart(s, subjects, limit)
+	}
 	var all []run.Run
 	for _, subject := range subjects {
 		all = append(all, v.read(s, subject, limit)...)
 	}
 	// One job's runs go by number, which a clock jump cannot disturb.
-	if len(subjects) > 1 {
+	if several {
 		slices.SortStableFunc(all, func(a, b run.Run) int { return b.StartedAt.Compare(a.StartedAt) })
 	}
 	if limit > 0 && len(all) > limit {
@@ -111,6 +121,20 @@ func RunsOf(s *site.Site, names []string, limit int) (Runs, error) {
 		v.Runs = append(v.Runs, RunOf(s.Ledger, r))
 	}
 	return v, err
+}
+
+// latestToStart keeps the n jobs among which the latest n runs must be, and reports whether it left any runs out.
+func latestToStart(s *site.Site, subjects []ledger.Subject, n int) (_ []ledger.Subject, more bool) {
+	started := map[string]time.Time{}
+	for _, subject := range subjects {
+		if r, _ := s.Record(subject.Name); r.Live != nil { // status shows a record that cannot be read
+			started[subject.Name] = r.Live.StartedAt
+		} else if len(r.Recent) > 0 {
+			started[subject.Name] = r.Last().StartedAt
+		}
+	}
+	slices.SortStableFunc(subjects, func(a, b ledger.Subject) int { return started[b.Name].Compare(started[a.Name]) })
+	return subjects[:min(n, len(started))], len(started) > n
 }
 
 // read returns a job's runs, newest first. Its record has the latest, even if history lacks them.
@@ -152,7 +176,7 @@ func RunOf(l *ledger.Ledger, r run.Run) Run {
 	v := Run{
 		ID: r.ID(), Job: r.Job, Slot: Time{r.Slot}, MissedSlots: r.Missed, Reason: r.Reason, Status: r.Status,
 		StopReason: Maybe(r.Stop), ExitCode: r.ExitCode, Error: Maybe(r.Error), StartedAt: Time{r.StartedAt},
-		FinishedAt: Time{r.FinishedAt}, KeeperPID: r.Keeper.PID, Workspace: Maybe(r.Workspace),
+		FinishedAt: Time{r.FinishedAt}, KeeperPID: r.Keeper.PID, Host: Maybe(r.Host), Workspace: Maybe(r.Workspace),
 		Phases: []Phase{}, ModelsTried: r.Agent.Tried(), Attempts: attemptsOf(r.Agent), Usage: Usage(r.Agent.Usage()),
 		Answer: Maybe(Or(r.Agent).Answer), Changes: List(Or(r.Agent).Changes), Repairs: repairsOf(r),
 	}

@@ -29,6 +29,8 @@ type Status struct {
 	Problems     []spec.Problem `json:"problems"`
 	Inbox        int            `json:"inbox"`
 	Alerts       Alerts         `json:"alerts"`
+	Fleet        *Fleet         `json:"fleet"`
+	Barred       *string        `json:"barred"` // why nothing starts on this host, whatever its jobs' state
 }
 
 // A Job is one job's health, and what happens to it next.
@@ -64,37 +66,62 @@ type Job struct {
 
 // StatusOf returns the status of the named jobs, or of all if none is named.
 func StatusOf(s *site.Site, names ...string) (Status, error) {
-	now, tick := s.Clock.Now(), s.LastTick()
+	tick, stopped := LastTick(s)
 	v := Status{
-		At: Time{now}, Recipes: s.Set.Dir, State: s.Store.Dir(), LastTickAt: Time{tick.At},
-		TicksStopped: ticksStopped(tick, now),
-		Jobs:         []Job{}, Removed: []string{}, Problems: List(s.Set.Problems), Alerts: AlertsOf(s),
+		At: Time{s.Clock.Now()}, Recipes: s.Set.Dir, State: s.Store.Dir(), LastTickAt: Time{tick},
+		TicksStopped: stopped, Fleet: FleetOf(s), Barred: barred(s),
+		Jobs: []Job{}, Removed: []string{}, Problems: List(s.Set.Problems), Alerts: AlertsOf(s),
 	}
 	items, _ := s.Inbox() // doctor reports what cannot be read
 	v.Inbox = len(items)
-	subjects, err := Subjects(s, names)
+	s, subjects, err := survey(s, names, ledger.Items)
 	for _, subject := range subjects {
-		if subject.Job == nil {
-			v.Removed = append(v.Removed, subject.Name)
-		} else {
+		if subject.Job != nil {
 			v.Jobs = append(v.Jobs, JobOf(s, subject.Job))
+		} else if len(names) > 0 || removed(s, subject) {
+			v.Removed = append(v.Removed, subject.Name)
 		}
 	}
 	slices.SortStableFunc(v.Jobs, func(a, b Job) int { return cmp.Compare(urgency(a.State), urgency(b.State)) })
 	return v, err
 }
 
-func ticksStopped(last ledger.Tick, now time.Time) bool {
-	return !last.At.IsZero() && now.Sub(last.At) > TickPatience
+func barred(s *site.Site) *string {
+	if s.Barred == nil {
+		return nil
+	}
+	return Maybe(s.Barred.Error())
 }
 
-// Subjects returns the named jobs, or all if none is named.
+// removed is false of a job whose recipe another host has, or whose host has left.
+func removed(s *site.Site, subject ledger.Subject) bool {
+	r, _, err := s.Peek(subject)
+	return err != nil || r.Aside == "" && !s.Departed(&r)
+}
+
+// survey is Subjects, with a site on which reading them all takes few requests.
+func survey(s *site.Site, names []string, more ...ledger.Part) (_ *site.Site, subjects []ledger.Subject, err error) {
+	if len(names) == 0 {
+		s, err = s.Preloaded(more...)
+	}
+	if err == nil {
+		subjects, err = Subjects(s, names)
+	}
+	return s, subjects, err
+}
+
+// Subjects returns the named jobs, or all if none is named. The plain name of a job
+// that runs on each host stands for all its instances.
 func Subjects(s *site.Site, names []string) ([]ledger.Subject, error) {
 	if len(names) == 0 {
 		return s.Subjects()
 	}
 	var subjects []ledger.Subject
 	for _, name := range names {
+		if all := s.Instances(name); len(all) > 0 {
+			subjects = append(subjects, all...)
+			continue
+		}
 		subject, err := s.Subject(name)
 		if err != nil {
 			return nil, err
@@ -152,7 +179,7 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 		_, err := s.Item(last.ID())
 		x.incident = err == nil
 	}
-	v.Explanation = x.explain()
+	v.Explanation = x.amongHosts(x.explain(), s.Here)
 	return v
 }
 

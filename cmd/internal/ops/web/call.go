@@ -66,6 +66,9 @@ func readable[V any](c *call, of func(*site.Site) (V, error)) V {
 func onSite(handle func(*call) error) handler {
 	return func(s *Server, w http.ResponseWriter, r *http.Request) {
 		opened, _, err := s.Source.Open()
+		if err == nil {
+			err = opened.Reach()
+		}
 		if err != nil {
 			writeError(w, refusal{http.StatusServiceUnavailable, err})
 			return

@@ -80,14 +80,17 @@ func (f *feed) watch(ctx context.Context, source *site.Source) {
 	}
 }
 
-// A look is the revisions of the recipes, and of each record or folder of records at the top of the state.
+// A look is the revisions of the recipes, and of each record or folder of records at the top of the state, here or in etcd.
 type look []state.Revision
 
 func (l look) differs(earlier look) bool { return !slices.Equal(l, earlier) || slices.Contains(l, 0) }
 
 func lookAt(source *site.Source) look {
-	_, edition, _ := source.Open() // failing is a change too
+	s, edition, err := source.Open() // failing is a change too
 	all := look{state.Revision(edition + 1)}
+	if err == nil {
+		all = append(all, s.SharedRevisions()...)
+	}
 	entries, _ := os.ReadDir(source.State)
 	for _, e := range entries {
 		switch e.Name() {

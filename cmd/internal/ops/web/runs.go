@@ -43,6 +43,9 @@ func rawLog(c *call) error {
 		return err
 	}
 	text, err := view.Log(c.site, r)
+	if where := view.LogElsewhere(c.site, r); where != nil {
+		text = append([]byte("[walle: "+*where+"]\n"), text...)
+	}
 	if err == nil {
 		c.reply.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = c.reply.Write(text)

@@ -46,6 +46,12 @@
  * @property {{name: string, status: string, problem: string | null}[]} channels
  * @property {{pending: number, dead: number, last_error: string | null}} alerts
  * @property {{route: string, circuit: string, last_error: string | null, next_probe_at: string | null}[]} providers
+ * @property {{host: string, hosts: Host[], unpublished: {run: string}[]} | null} fleet
+ * @property {string | null} barred
+ */
+
+/**
+ * @typedef {{name: string, last_tick_at: string, ticking: boolean, walle: string, revision: string | null, behind: boolean, ahead_s: number | null}} Host
  */
 
 /**
@@ -115,6 +121,7 @@
  * @property {string | null} finished_at
  * @property {number | null} duration_ms
  * @property {string | null} workspace
+ * @property {string | null} host
  * @property {{name: string, status: string}[]} phases
  * @property {Attempt[]} attempts
  * @property {string[]} changes
@@ -126,9 +133,9 @@
 
 /**
  * @typedef {Run & {holding: boolean, known: string[], unknown: string[], check: string[]}} Incident
- * @typedef {{text: string, offset: number, next_offset: number, more: boolean, done: boolean}} LogPart
+ * @typedef {{text: string, offset: number, next_offset: number, more: boolean, done: boolean, elsewhere: string | null}} LogPart
  * @typedef {{kind: string, text: string, tool: string | null}} Entry
- * @typedef {{done: boolean, omitted: number, entries: Entry[]}} Conversation
+ * @typedef {{done: boolean, omitted: number, entries: Entry[], elsewhere: string | null}} Conversation
  */
 
 /**

@@ -3,7 +3,7 @@
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { segments } from "../ui/controls.js";
-import { card } from "../ui/parts.js";
+import { card, prose } from "../ui/parts.js";
 import { describe } from "../ui/toast.js";
 import { conversation } from "./conversation.js";
 
@@ -28,16 +28,18 @@ export function followOutput({ name: id, redraw, signal }) {
   const log = { text: "", next: -tailBytes, cut: false, done: false };
   /** @type {Conversation | undefined} */
   let talk;
-  let [agent, raw, reading, failure] = [false, false, false, ""];
+  let [agent, raw, reading, failure, elsewhere] = [false, false, false, "", ""];
 
   /** @returns {Promise<boolean>} whether there is more to read at once */
   async function read() {
     if (agent && !raw) {
       talk = await get(`/api/runs/${id}/conversation`);
+      elsewhere = talk?.elsewhere ?? "";
       return false;
     }
     /** @type {LogPart} */
     const part = await get(`/api/runs/${id}/log?offset=${log.next}`);
+    elsewhere = part.elsewhere ?? "";
     if (part.offset !== Math.max(0, log.next)) Object.assign(log, { text: "", cut: part.offset > 0 });
     Object.assign(log, { text: log.text + part.text, next: part.next_offset, done: part.done && !part.more });
     if (log.text.length > mostCharacters) Object.assign(log, { text: log.text.slice(-tailBytes), cut: true });
@@ -65,7 +67,7 @@ export function followOutput({ name: id, redraw, signal }) {
   function content() {
     const props = { key: raw, id: "output", tabindex: 0, role: "region", "aria-label": "Output" };
     const text = plain(log.text);
-    const nothing = h("p.faint", null, done() ? "It printed nothing." : !failure && "Waiting for output…");
+    const nothing = !elsewhere && h("p.faint", null, done() ? "It printed nothing." : !failure && "Waiting for output…");
     if (agent && !raw) return h("div.output.talk", props, talk?.entries.length ? conversation(talk) : nothing);
     return h("div.output.log", props, log.cut && h("p.faint.small", null, "Earlier output is left out. The full log has it."), text ? h("pre", null, text) : nothing);
   }
@@ -82,7 +84,7 @@ export function followOutput({ name: id, redraw, signal }) {
       const aside = h("div.cluster", null,
         agent && segments("View", views, raw ? "raw" : "", (value) => ((raw = value === "raw"), redraw(), follow())),
         h("a.button.quiet.small", { href: `/api/runs/${id}/raw`, target: "_blank" }, "Full log"));
-      return card({ title: "Output", aside }, failure && h("p.body.bad.toned", null, failure), content(), footer);
+      return card({ title: "Output", aside }, failure && h("p.body.bad.toned", null, failure), elsewhere && h("p.body.soft.small", null, prose(elsewhere[0].toUpperCase() + elsewhere.slice(1)), "."), content(), footer);
     },
   };
 }

@@ -8,6 +8,7 @@ import { button, command, search, segments } from "../ui/controls.js";
 import { empty, heading, notice, prose, quote } from "../ui/parts.js";
 import { timelineCard } from "../ui/timeline.js";
 import { connectedMode, ticksNotice } from "./connected.js";
+import { barredNotice, fleetCard } from "./fleet.js";
 import { groups, jobList } from "./joblist.js";
 import { updateNotice } from "./update.js";
 
@@ -57,9 +58,11 @@ export function overviewPage({ redraw, refresh }) {
       heading(headline(data)),
       sum(data, "total") > 0 && ticksNotice(data.connected),
       ownTrouble(data),
+      barredNotice(data.connected),
       connectedMode(data.connected),
       sum(data, "total") ? jobs(data)
         : h("div.card", null, empty("file", "No recipes yet", ["Put one in ", h("code", null, data.recipes), ", or start from the examples. It shows here at once."], command("walle init"))),
+      fleetCard(data.connected),
       updateNotice(data.update),
     ],
   };
@@ -81,7 +84,7 @@ function headline(overview) {
   ].filter(Boolean).join(" · ");
   if (needy) return { title: `${count(needy, "job")} ${needy === 1 ? "needs" : "need"} you`, about };
   if (!sum(overview, "total")) return { title: "Welcome to walle" };
-  const well = connected.ticks.status === "alive" && !inbox && !problems.length && !unreadable;
+  const well = connected.ticks.status === "alive" && !connected.barred && !inbox && !problems.length && !unreadable;
   return { title: well ? "Nothing needs you" : "walle needs you", about };
 }
 

@@ -126,6 +126,7 @@ function attempts({ attempts, changes }) {
 /** @param {Run} run */
 function details(run) {
   return card({ title: "Details" }, body(facts([
+    ["Host", run.host],
     ["Slot", run.slot && date(run.slot)],
     ["Slots missed", run.missed_slots || null],
     ["Event", run.event],

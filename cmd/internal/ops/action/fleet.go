@@ -1,0 +1,120 @@
+package action
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/state"
+)
+
+// Joined is a host's new place in a fleet.
+type Joined struct {
+	Host     string  `json:"host"`
+	Prefix   string  `json:"prefix"`
+	WasNamed *string `json:"was_named"`
+	SetAside *string `json:"set_aside"` // the folder that now has its own old state
+}
+
+// Join makes this host one more member of the fleet that the Settings name.
+func Join(s *site.Site) (Joined, error) {
+	m, err := membership(s)
+	if err != nil {
+		return Joined{}, err
+	}
+	lease, err := holdMove(s)
+	if err != nil {
+		return Joined{}, err
+	}
+	defer lease.Release()
+	v, known := Joined{Host: m.Host, Prefix: m.Prefix}, s.Fleet != nil && s.Fleet.Prefix != ""
+	if known && s.Here != m.Host {
+		v.WasNamed = &s.Here
+	}
+	stranger := !s.WasMember() || known && s.Fleet.Prefix != m.Prefix
+	if err := mayJoin(s, s.In(m), stranger, v.WasNamed != nil); err != nil {
+		return v, err
+	}
+	if stranger {
+		shelf, err := s.Own().Shelve()
+		if v.SetAside = view.Maybe(shelf); err != nil {
+			return v, err
+		}
+	}
+	_, err = s.Rejoin(m)
+	return v, err
+}
+
+func mayJoin(s *site.Site, fleet *ledger.Ledger, stranger, renamed bool) error {
+	if err := fleet.InForce(); err != nil {
+		return err
+	}
+	if used, err := fleet.HasState(); err != nil || stranger && !used {
+		return cmp.Or(err, fmt.Errorf("etcd has no state under the prefix %q, so every job would start afresh\n"+
+			"  hint: check the prefix; on the fleet's first host, run `walle fleet push`", fleet.Fleet.Prefix))
+	}
+	if stranger || renamed {
+		return idleHere(s)
+	}
+	return nil
+}
+
+// membership keeps the name that a member has, unless WALLE_HOST gives another.
+func membership(s *site.Site) (ledger.Membership, error) {
+	if s.Set.Settings.Fleet == nil {
+		return ledger.Membership{}, site.Usagef("the Settings name no fleet\n  hint: add `fleet: {endpoints: [URL]}` to the Settings in %s", s.Set.Dir)
+	}
+	m := s.Own().Membership(s.Set.Settings)
+	if s.Fleet != nil && os.Getenv("WALLE_HOST") == "" {
+		m.Host = s.Here
+	}
+	return m, nil
+}
+
+// holdMove keeps apart this host's pushes, pulls and joins.
+func holdMove(s *site.Site) (*state.Lease, error) {
+	lease, err := s.Own().Store.Hold("fleet")
+	if errors.Is(err, state.ErrHeld) {
+		err = errors.New("another `walle fleet` command is moving this host's state\n  hint: wait for it to finish")
+	}
+	return lease, err
+}
+
+// Forgotten is a host that has been taken off a fleet's list.
+type Forgotten struct {
+	Host    string   `json:"host"`
+	Jobs    []string `json:"jobs"`    // its own, which no longer run
+	Ticking bool     `json:"ticking"` // so it will be back
+}
+
+// Forget takes a host off the list. Its own jobs end with no alert, and keep their history.
+func Forget(s *site.Site, name string) (Forgotten, error) {
+	v := Forgotten{Host: name, Jobs: []string{}}
+	hosts, err := s.Hosts()
+	i := slices.IndexFunc(hosts, func(h ledger.Host) bool { return h.Name == name })
+	switch {
+	case err != nil || s.Fleet == nil:
+		return v, cmp.Or(err, view.NoFleet(s))
+	case name == s.Here:
+		return v, site.Usagef("%s is this host\n  hint: stop its tick, and forget it from another host", name)
+	case i < 0:
+		return v, site.Missingf("the fleet has no host named %q\n  hint: `walle fleet` lists them", name)
+	}
+	v.Ticking = hosts[i].Ticking
+	if err := s.ForgetHost(name); err != nil {
+		return v, err
+	}
+	names, err := s.Names() // the next tick does whatever fails from here on
+	for _, instance := range names {
+		if _, host := job.SplitInstance(instance); host == name {
+			v.Jobs, err = append(v.Jobs, instance), errors.Join(err, step(s, ledger.Subject{Name: instance}, nil))
+		}
+	}
+	return v, err
+}

@@ -1,0 +1,38 @@
+package site
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
+)
+
+// Reach returns why a fleet's state cannot be read, or is not to be gone by. Asking
+// first gives one error, where each job would otherwise look broken or new.
+func (s *Site) Reach() error {
+	if s.Fleet == nil {
+		return nil
+	}
+	err := s.InForce()
+	if err != nil && !strings.Contains(err.Error(), "\n  hint: ") {
+		err = fmt.Errorf("%w\n  hint: the jobs' state is in etcd, so nothing starts here until this is mended; see `walle doctor`", err)
+	}
+	return err
+}
+
+// Preloaded returns the site for looking at every job: see ledger.Preloaded.
+func (s *Site) Preloaded(more ...ledger.Part) (*Site, error) {
+	l, err := s.Ledger.Preloaded(more...)
+	return &Site{l, s.Set, s.Barred}, err
+}
+
+// Instances returns what a job that runs on each host is on each. Any other job has none.
+func (s *Site) Instances(name string) (all []ledger.Subject) {
+	for _, host := range s.HostNames() {
+		if j := s.Set.Job(job.Instance(name, host)); j != nil {
+			all = append(all, ledger.About(j))
+		}
+	}
+	return all
+}
