@@ -1,18 +1,26 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/cmd/internal/setup/crontab"
+	"github.com/walle/walle/cmd/internal/setup/install"
 )
+
+type imported struct {
+	crontab.Report
+	WithCron []string `json:"with_cron"` // the jobs that are off, since their lines still run
+}
 
 func importCommand() command {
 	return command{
@@ -20,8 +28,8 @@ func importCommand() command {
 		subs: []command{{
 			name: "crontab", args: "[FILE]", summary: "write a recipe for each line of a crontab", json: true,
 			about: "It reads your own crontab, or FILE, or with - its standard input. It overwrites no file, and\n" +
-				"passes over lines that it has imported before. The old lines still run, until\n" +
-				"`walle install --replace-imported`. It exits 1 if a line could not be imported.",
+				"passes over lines that it has imported before. The old lines still run, and their jobs stay\n" +
+				"off, until `walle install --replace-imported`. It exits 1 if a line could not be imported.",
 			example: "walle import crontab --system /etc/cron.d/backups",
 			flags:   []cli.Flag{&cli.BoolFlag{Name: "system", Usage: "FILE has a user column, as in /etc/cron.d; other users' lines are skipped"}},
 			run:     importCrontab,
@@ -35,22 +43,46 @@ func importCrontab(c *call) error {
 	if err != nil {
 		return err
 	}
-	if o.Recipes, err = site.RecipeFolder(c.String("recipes")); err != nil {
+	now, err := c.clock()
+	if err != nil {
+		return err
+	}
+	recipes, state, err := c.folders()
+	if err != nil {
 		return err
 	}
 	home, err := site.Home()
 	if err != nil {
 		return err
 	}
-	o.Secrets = filepath.Join(home, "secrets")
-	report, err := crontab.Import(text, o)
-	if err != nil {
+	o.Recipes, o.Secrets = recipes, filepath.Join(home, "secrets")
+	if now.Now().Sub(ledger.Open(state, now).LastTick().At) < time.Hour {
+		install.AvoidTurnOfMinute(c.Context.Context, now) // a tick must not see the recipes before they are left to cron
+	}
+	var v imported
+	if v.Report, err = crontab.Import(text, o); err != nil {
 		return err
 	}
-	if err := show(c, report, func(p *page) { writeImport(p, c, report, o.Recipes) }); err != nil || report.Count(crontab.Failed) == 0 {
+	if v.WithCron, err = leaveToCron(c); err != nil {
+		note("a tick would run these jobs as well as cron: %v", err)
+	}
+	if err := show(c, v, func(p *page) { writeImport(p, c, v, recipes) }); err != nil || v.Count(crontab.Failed) == 0 {
 		return err
 	}
 	return exit{code: exitFailed}
+}
+
+// leaveToCron switches off the jobs whose lines are live in the user's crontab, wherever they were read from.
+func leaveToCron(c *call) (jobs []string, err error) {
+	table, _ := crontab.Own(c.Context.Context) // a FILE may be imported where there is no cron
+	if len(table) == 0 {
+		return []string{}, nil
+	}
+	s, err := c.site()
+	if err == nil {
+		jobs, err = install.FollowCrontab(s.Ledger, s.Set, table)
+	}
+	return view.List(jobs), err
 }
 
 func userName() string {
@@ -80,9 +112,9 @@ func crontabText(c *call) (text string, err error) {
 	return text, nil
 }
 
-func writeImport(p *page, c *call, r crontab.Report, recipes string) {
+func writeImport(p *page, c *call, r imported, recipes string) {
 	source := "crontab"
-	if len(c.arg()) > 1 {
+	if c.arg() != "" && c.arg() != "-" {
 		source = c.arg()
 	}
 	for _, l := range r.Lines {
@@ -104,14 +136,18 @@ func writeImport(p *page, c *call, r crontab.Report, recipes string) {
 	if r.Count(crontab.Imported) == 0 {
 		return
 	}
-	next := "walle install --replace-imported"
+	next := "walle install"
 	if usual, _ := site.RecipeFolder(os.Getenv("WALLE_RECIPES")); usual != recipes {
 		next += " --recipes " + view.Quote(short(recipes))
 	}
-	advice := fmt.Sprintf("`%s` comments them out of your crontab, and schedules the tick.", next)
-	if c.Bool("system") {
-		advice = fmt.Sprintf("Comment them out in %s yourself. `walle install` schedules the tick.", source)
+	jobs := words.Count(r.Count(crontab.Imported), "job")
+	if slices.ContainsFunc(r.Lines, func(l crontab.Line) bool {
+		return l.Outcome == crontab.Imported && !slices.Contains(r.WithCron, *l.Job)
+	}) {
+		p.line("\nImported %s. %s walle edits only your own crontab, so comment them out\nyourself, or a tick runs each job a second time. `%s` schedules the tick.",
+			jobs, p.in(mixed, "The old lines still run, if cron reads that file."), next)
+		return
 	}
-	p.line("\nImported %s. %s With a tick scheduled, each job would run twice.\n%s",
-		words.Count(r.Count(crontab.Imported), "job"), p.in(mixed, "The old lines still run."), advice)
+	p.line("\nImported %s. %s Until they are gone, walle leaves these jobs to cron.\n`%s --replace-imported` comments them out of your crontab, and schedules the tick.",
+		jobs, p.in(mixed, "The old lines still run."), next)
 }

@@ -39,7 +39,7 @@ func installCommand() command {
 			&cli.StringFlag{Name: "old-state", Usage: "`take` or leave the state of a recipe folder that has moved here"},
 			yesFlag(),
 		},
-		run: onSite(runInstall),
+		run: onSiteAsItIs(runInstall),
 	}
 }
 
@@ -62,7 +62,7 @@ func runInstall(c *call, s *site.Site) error {
 	if err != nil {
 		return err
 	} else if c.Bool("print") {
-		return show(c, plan, func(p *page) { writePlan(p, plan) })
+		return printPlan(c, s, plan)
 	}
 	answers, err := askInstall(c, s, was)
 	if err != nil {
@@ -118,29 +118,45 @@ func testAlerts(c *call, s *site.Site, plan install.Plan, home, url string) (*st
 		if err != nil {
 			return nil, site.Usagef("%w", err)
 		} else if len(deaf) > 0 {
-			note("the `notify` of these jobs leaves the new channel out: %s", strings.Join(deaf, ", "))
+			note("the `notify` of these jobs leaves the new channel out, so add it there if they should use it: %s", strings.Join(deaf, ", "))
 		}
 	}
 	said, err := plan.RunBare(c.Context.Context, bareTestVar+"=1", "install")
 	if err != nil {
 		return nil, fmt.Errorf("the tick was not installed, as a test alert failed in the scheduler's environment\n  %w\n"+
-			"  hint: mend the channel, or add --no-alerts", err)
+			"  hint: mend the channel in the Settings, give --alert another URL, or add --no-alerts", err)
 	}
 	return view.Maybe(said), nil
 }
 
-func writePlan(p *page, plan install.Plan) {
-	for _, f := range plan.Files {
-		p.line("==> %s <==\n%s", f.Path, f.Text)
+func printPlan(c *call, s *site.Site, plan install.Plan) error {
+	v := struct {
+		install.Plan
+		WouldReplace []string `json:"would_replace"`
+	}{plan, []string{}}
+	if c.Bool("replace-imported") {
+		lines, err := install.WouldReplace(c.Context.Context, s.Ledger, s.Set)
+		if err != nil {
+			return err
+		}
+		v.WouldReplace = view.List(lines)
 	}
-	if plan.CronLine != nil {
-		p.line("%s", *plan.CronLine)
-	}
+	return show(c, v, func(p *page) {
+		for _, f := range plan.Files {
+			p.line("==> %s <==\n%s", f.Path, f.Text)
+		}
+		if plan.CronLine != nil {
+			p.line("%s", *plan.CronLine)
+		}
+		for _, line := range v.WouldReplace {
+			p.line("# would be commented out: %s", words.Visible(line))
+		}
+	})
 }
 
 func writeInstall(p *page, s *site.Site, v installed) {
 	if v.Test != nil {
-		p.line("Alerts: %s.", *v.Test)
+		p.line("Sent a test alert: %s.", *v.Test)
 	}
 	if v.TookOver != nil {
 		p.line("Took over the state of %s.", *v.TookOver)
@@ -148,8 +164,11 @@ func writeInstall(p *page, s *site.Site, v installed) {
 	if len(v.Replaced) > 0 {
 		p.line("Commented out %s of your crontab: %s.", words.Count(len(v.Replaced), "line"), strings.Join(v.Replaced, ", "))
 	}
+	if len(v.WithCron) > 0 {
+		p.line("Left to cron, until --replace-imported comments out their lines: %s.", strings.Join(v.WithCron, ", "))
+	}
 	writeBackups(p, v.Backups)
-	p.line("From the next minute, %s ticks %s. `walle status` works from any folder.", v.With, s.Set.Dir)
+	p.line("From the next minute, %s ticks %s. `walle status`, from any folder, shows when a tick last came.", v.With, s.Set.Dir)
 	for _, warning := range v.Warnings {
 		p.line("%s %s", p.in(mixed, "warning:"), warning)
 	}

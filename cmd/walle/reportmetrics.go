@@ -21,7 +21,7 @@ func reportMetricsCommand() command {
 func reportMetrics(c *call, s *site.Site) error {
 	v := view.MetricsOf(s)
 	switch {
-	case !c.IsSet("out"):
+	case !c.IsSet("out") || c.String("out") == "-":
 		return show(c, v, func(p *page) { _, _ = p.Write(v.Text()) })
 	case c.Bool("json") || c.String("out") == "":
 		return site.Usagef("--out takes the name of a file, and writes only Prometheus text")

@@ -92,7 +92,7 @@ func (r *Record) barred(j *spec.Job) run.Reason {
 		return IsInvalid
 	case j.Deprecated != "":
 		return IsDeprecated
-	case !j.Enabled || r.Disabled:
+	case !j.Enabled || r.Disabled || r.WithCron:
 		return IsDisabled
 	}
 	return r.occupied()

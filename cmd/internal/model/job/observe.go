@@ -63,7 +63,7 @@ func (r *Record) Observe(j *spec.Job, f Facts, now time.Time) {
 
 // observeSwitch acts when the job is switched off or on, by recipe or by command.
 func (r *Record) observeSwitch(j *spec.Job, now time.Time) {
-	off := r.Disabled || !j.Enabled || j.Deprecated != ""
+	off := r.Disabled || r.WithCron || !j.Enabled || j.Deprecated != ""
 	switch {
 	case off && !r.Off:
 		r.dropPending("it was switched off", now)

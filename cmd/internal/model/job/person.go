@@ -15,10 +15,10 @@ func (r *Record) Disable(now time.Time) {
 	}
 }
 
-// Enable undoes Disable and gives the job a clean slate.
+// Enable undoes Disable, overrules WithCron, and gives the job a clean slate.
 func (r *Record) Enable(now time.Time) {
-	if r.Disabled || r.Breaker.Failures > 0 {
-		r.Disabled = false
+	if r.Disabled || r.WithCron || r.Breaker.Failures > 0 {
+		r.Disabled, r.WithCron = false, false
 		r.reset(now)
 		r.Note(event.Enabled, "", "enabled by command", now)
 	}

@@ -30,6 +30,7 @@ type Record struct {
 	Since time.Time `json:"since"` // when State last changed
 
 	Disabled   bool      `json:"disabled,omitempty"`  // by command; the recipe can also switch it off
+	WithCron   bool      `json:"with_cron,omitempty"` // cron still runs the line that it was imported from
 	Off        bool      `json:"off,omitempty"`       // disabled or deprecated, when last observed
 	ActiveAt   time.Time `json:"active_at,omitzero"`  // when it was first able to run, or last switched on
 	MissingAt  time.Time `json:"missing_at,omitzero"` // when its recipe vanished

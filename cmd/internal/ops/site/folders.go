@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -70,6 +71,19 @@ func usualState(home, recipes string) string {
 		name = filepath.Base(filepath.Dir(recipes))
 	}
 	return filepath.Join(home, "state", strings.Trim(name, "./")+"-"+job.Digest(recipes)[:8])
+}
+
+// Scheduler returns what has been installed to tick s, or "", and whether that is too new to have ticked.
+func (s *Site) Scheduler() (with install.Scheduler, tooNew bool) {
+	home, err := Home()
+	if err != nil {
+		return "", false
+	}
+	r, _ := install.Installed(home) // a damaged one is as good as none here
+	if r.Recipes == "" || workspace.Resolve(r.Recipes) != workspace.Resolve(s.Set.Dir) {
+		return "", false
+	}
+	return r.With, s.Clock.Now().Sub(r.At).Abs() < 2*time.Minute
 }
 
 // Tick returns the folders that a scheduler must name to tick s.

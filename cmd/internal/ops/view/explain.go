@@ -82,6 +82,9 @@ func (x explainer) barred(e *Explanation) (fix string) {
 	case x.r.Disabled:
 		e.Why, e.Then, e.Note = "a person disabled it", "it stays off until it is enabled", ""
 		return "walle enable " + name
+	case x.r.WithCron:
+		e.Why, e.Then, e.Note = "cron still runs the line that it was imported from", "it starts once that line is out of the crontab", "cron still runs it"
+		return "walle install --replace-imported"
 	case x.r.Damage != nil:
 		e.Why, e.Then = "its record is damaged, and it is not a job to restart on a guess", "it does not run until the record is rebuilt from its history"
 		return "walle doctor --repair restore_state"
@@ -111,6 +114,9 @@ func (x explainer) running(e *Explanation) (fix string) {
 	}
 	took := words.About(x.now.Sub(live.StartedAt))
 	e.Why, e.Next = fmt.Sprintf("run %s has been going for %s, and a job has one run at a time", live.ID(), took), "running "+took
+	if live.Host != "" {
+		e.Why, e.Next = strings.Replace(e.Why, " going ", " going on "+live.Host+" ", 1), e.Next+" on "+live.Host
+	}
 	e.Then = "once it ends, " + e.Then
 	return "walle logs " + live.ID() + " -f"
 }

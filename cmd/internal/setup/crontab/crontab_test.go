@@ -1,6 +1,7 @@
 package crontab
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,6 +55,7 @@ func TestNames(t *testing.T) {
 		"bash -lc 'cd app && pg_dump db | gzip > x'":         "pg_dump",
 		"find /tmp -mtime +3 -exec rm {} +":                  "find",
 		"cd /tmp && date > stamp":                            "date",
+		"python ~/app/manage.py clearsessions":               "manage-clearsessions",
 		"/opt/_hidden":                                       "hidden",
 		"tar czf $(date +":                                   "tar",
 		"/opt/备份":                                            "job",
@@ -66,21 +68,80 @@ func TestNames(t *testing.T) {
 
 func TestNotes(t *testing.T) {
 	for line, want := range map[string]string{
-		"@daily ls >/dev/null":            "",
-		"@daily ls 2>&1 >/dev/null":       "",
-		"@daily ls $(ls 2>/dev/null)":     "",
-		"@daily ls >/dev/null 2>&1":       "thrown away",
-		"@daily ls &>/dev/null":           "thrown away",
-		"@daily (ls; ls) >>~/log 2>&1":    "go to ~/log",
-		"@daily ls &":                     "background",
-		"@daily test -x a && cd / && ls":  "opening test",
-		"@daily ls $(date +%F)":           "first bare %",
-		"0 0 * * sat-sun ls":              "crons differ",
-		"CRON_TZ=Asia/Tokyo\n@daily true": "ignores that",
+		"@daily ls >/dev/null":           "",
+		"@daily ls 2>&1 >/dev/null":      "",
+		"@daily ls $(ls 2>/dev/null)":    "",
+		"@daily ls >/dev/null 2>&1":      "thrown away",
+		"@daily ls &>/dev/null":          "thrown away",
+		"@daily (ls; ls) >>~/log 2>&1":   "go to ~/log",
+		"@daily ls &":                    "background",
+		"@daily test -x a && cd / && ls": "opening test",
+		"@daily ls $(date +%F)":          "first bare %",
+		"0 0 * * sat-sun ls":             "crons differ",
 	} {
 		notes := parse(line, false)[0].notes()
 		if len(notes) > 1 || (want == "") != (len(notes) == 0) || !strings.Contains(strings.Join(notes, ""), want) {
 			t.Errorf("%s: got %q, want %q", line, notes, want)
+		}
+	}
+}
+
+func TestAFalseGuardIsNoFailure(t *testing.T) {
+	for command, want := range map[string]string{
+		"test -e x && work":                           "if test -e x; then work; else [ $? = 1 ]; fi",
+		"[ $(date +%d) = 01 ] && a && b >log # why":   "if [ $(date +%d) = 01 ]; then a && b >log; else [ $? = 1 ]; fi # why",
+		"A=1; cd /é && [ -e x ] && [[ y ]] && work;":  "A=1; cd /é && if [ -e x ] && [[ y ]]; then work; else [ $? = 1 ]; fi;",
+		"command -v sa1 > /dev/null && sa1 1":         "if command -v sa1 > /dev/null; then sa1 1; fi",
+		"(! pgrep x&&x) 2>>log":                       "(if ! pgrep x; then x; fi) 2>>log",
+		"[ -e a ] || date | grep -q Mon && { a; b; }": "if [ -e a ] || date | grep -q Mon; then { a; b; }; fi",
+		"test -e x || work":                           "",
+		"test -e x && a || b":                         "",
+		"test -e x && work &":                         "",
+		"test -e x && test -e y":                      "",
+		"dump && test -s out && upload":               "",
+		"dump || test -s out && upload":               "",
+		"cd /srv && ./test && deploy":                 "",
+		"cd /srv && work":                             "",
+		`test -e x && work \`:                         "",
+		"()":                                          "",
+	} {
+		if got := (entry{command: command}).script(); got != cmp.Or(want, command) {
+			t.Errorf("%s: got %s, want %s", command, got, cmp.Or(want, "no change"))
+		}
+	}
+	if e := parse("SHELL=/bin/csh\n@daily test -e x && work", false)[0]; e.script() != e.command {
+		t.Errorf("csh was given %s", e.script())
+	}
+}
+
+func TestAUserIsToldFromAProgram(t *testing.T) {
+	for line, want := range map[string]Outcome{"@daily ls -l": Imported, "@daily root ls": Failed, "@daily nobody ls": Failed} {
+		if report, _ := imported(t, line, Options{User: "ls"}); report.Lines[0].Outcome != want {
+			t.Errorf("%s: got %+v, want %s", line, report.Lines[0], want)
+		}
+	}
+}
+
+func TestLinesShareTheirSecrets(t *testing.T) {
+	report, set := imported(t, "DB=postgres://u:pw@host/db\n@daily a\n@daily b\nDB=postgres://u:other@host/db\n@daily c\n", Options{})
+	a, b, c := set.Job("a"), set.Job("b"), set.Job("c")
+	if a.Env["DB"] != "" || a.EnvFile == "" || a.EnvFile != b.EnvFile || a.EnvFile == c.EnvFile {
+		t.Errorf("got env %v, and the files %q, %q and %q", a.Env, a.EnvFile, b.EnvFile, c.EnvFile)
+	}
+	if len(report.Lines[0].Notes) != 1 || len(report.Lines[1].Notes) != 0 {
+		t.Errorf("got %+v, want one note", report.Lines)
+	}
+}
+
+func TestASecondImportPointsAtEdits(t *testing.T) {
+	_, set := imported(t, "0 1 * * * a\n0 1 * * * b\n", Options{})
+	report, err := Import("PATH=/opt\n0 2 * * * a\n0 1 * * * b\n", Options{Recipes: set.Dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []string{"a runs the same command", "PATH is not as the recipe has it"} {
+		if notes := report.Lines[i].Notes; len(notes) != 1 || !strings.HasPrefix(notes[0], want) {
+			t.Errorf("got %q, want %q", notes, want)
 		}
 	}
 }

@@ -101,6 +101,18 @@ func (t Table) Twins(set *spec.Set) (twins []Twin, strangers []string) {
 	return twins, strangers
 }
 
+// Abandoned returns the numbers of the retired lines that no job of set stands for.
+func (t Table) Abandoned(set *spec.Set) (lines []int) {
+	made := originsOf(set)
+	whole, _ := t.Revived()
+	for _, e := range parse(whole.String(), false) {
+		if made.take(e) == nil && strings.HasPrefix(t[e.line-1], retired) {
+			lines = append(lines, e.line)
+		}
+	}
+	return lines
+}
+
 // Retire comments out a line, so that Revived can bring it back.
 func (t Table) Retire(line int) { t[line-1] = retired + t[line-1] }
 

@@ -1,15 +1,18 @@
 package crontab
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
+	"os/user"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/spec"
 )
 
@@ -73,18 +76,20 @@ type importer struct {
 	set       *spec.Set
 	mixedMail bool
 	report    Report
+	envFiles  map[string]string // by the secrets in them
+	said      map[string]bool
 }
 
 // Import writes a recipe for each line that has none. It overwrites nothing.
 func Import(text string, o Options) (Report, error) {
-	if err := os.MkdirAll(o.Recipes, 0o755); err != nil {
+	if err := os.MkdirAll(o.Recipes, 0o700); err != nil {
 		return Report{}, err
 	}
 	set, err := spec.Load(o.Recipes, nil)
 	if err != nil {
 		return Report{}, err
 	}
-	im := &importer{Options: o, set: set, report: Report{[]Line{}, []string{}}}
+	im := &importer{Options: o, set: set, report: Report{[]Line{}, []string{}}, envFiles: map[string]string{}, said: map[string]bool{}}
 	entries := parse(text, o.System)
 	var ours []entry
 	for _, e := range entries {
@@ -100,11 +105,17 @@ func Import(text string, o Options) (Report, error) {
 			line.Outcome, line.Notes = outcome, []string{why}
 		} else if j := made.take(e); j != nil {
 			line.Outcome, line.Job, line.File, names = Known, &j.Name, &j.File, names[1:]
+			line.Notes = append(line.Notes, im.once(e.changedVariables(j))...)
 		} else {
 			im.create(&line, e, unique(names[0], im.taken))
 			names = names[1:]
 		}
 		im.report.Lines = append(im.report.Lines, line)
+	}
+	for i, e := range entries {
+		if line := &im.report.Lines[i]; line.Outcome == Imported {
+			line.Notes = append(line.Notes, e.earlierForms(made)...)
+		}
 	}
 	return im.report, nil
 }
@@ -121,14 +132,27 @@ func (im *importer) objection(e entry) (Outcome, string) {
 		return Failed, err.Error()
 	case e.isTick():
 		return Skipped, "it is walle's own tick"
-	case !im.System && (first == im.User || first == "root"):
+	case !im.System && im.isUser(first, e.vars):
 		return Failed, fmt.Sprintf("its command starts with the user %s; add --system for a crontab with a user column", first)
 	case im.System && strings.ContainsAny(e.user, "/=[("):
 		return Failed, fmt.Sprintf("%q is no user's name; leave out --system for a crontab with no user column", e.user)
 	case im.System && e.user != im.User:
+		if _, err := user.Lookup(e.user); err != nil {
+			return Skipped, fmt.Sprintf("it runs as %s, who is no user here; leave out --system for a crontab with no user column", e.user)
+		}
 		return Skipped, fmt.Sprintf("it runs as %s, and walle would run it as %s; import it again as %[1]s", e.user, im.User)
 	}
 	return "", ""
+}
+
+// isUser reports whether a command's first word is an account, and not a program that shares its name.
+func (im *importer) isUser(word string, vars variables) bool {
+	if _, err := user.Lookup(word); err != nil && word != im.User {
+		return false
+	}
+	path, _ := vars.get("PATH")
+	_, err := proc.LookPath(word, "/", []string{"PATH=" + cmp.Or(path, os.Getenv("PATH"))})
+	return err != nil
 }
 
 func (im *importer) path(name string) string { return filepath.Join(im.Recipes, name+".yaml") }
@@ -140,7 +164,7 @@ func (im *importer) taken(name string) bool {
 
 // create leaves no recipe that would not run, since its line is then better left to cron.
 func (im *importer) create(line *Line, e entry, name string) {
-	d, path := im.draft(e, name), im.path(name)
+	d, path := im.draft(e), im.path(name)
 	err := d.write(path)
 	if err == nil {
 		if err = im.check(name); err != nil {
@@ -148,11 +172,25 @@ func (im *importer) create(line *Line, e entry, name string) {
 		}
 	}
 	if err != nil {
-		os.Remove(d.envFile)
+		if im.envFiles[d.secrets.key()] == "" {
+			os.Remove(d.envFile)
+		}
 		line.Outcome, line.Notes = Failed, []string{err.Error()}
 		return
 	}
-	line.Outcome, line.Job, line.File, line.Notes = Imported, &name, &path, append(line.Notes, d.notes...)
+	im.envFiles[d.secrets.key()] = d.envFile
+	line.Outcome, line.Job, line.File = Imported, &name, &path
+	line.Notes = append(append(line.Notes, e.notes()...), im.once(d.notes)...)
+}
+
+// once keeps a note about a variable from being repeated for every line below it.
+func (im *importer) once(notes []string) (fresh []string) {
+	for _, note := range notes {
+		if !im.said[note] {
+			im.said[note], fresh = true, append(fresh, note)
+		}
+	}
+	return fresh
 }
 
 func (im *importer) check(name string) error {

@@ -40,12 +40,12 @@ func (im *importer) channels(e entry) (names, notes []string) {
 	if !stated && !im.mixedMail {
 		return nil, nil
 	}
-	names = slices.DeleteFunc(slices.Sorted(maps.Keys(im.set.Settings.Channels)), func(name string) bool { return strings.HasPrefix(name, mailPrefix) })
+	names = otherChannels(im.set)
 	if len(to) == 0 {
 		if len(im.set.Settings.Channels) == len(names) && !im.mixedMail {
 			return nil, []string{"MAILTO is empty, so no mail is sent; its alerts go to any other channel"}
 		}
-		return append([]string{}, names...), []string{"MAILTO is empty, so its `notify` leaves mail out"}
+		return append([]string{}, names...), []string{"where MAILTO is empty, `notify` leaves mail out"}
 	}
 	name, err := im.mailChannel(to, e.vars)
 	switch {
@@ -55,6 +55,25 @@ func (im *importer) channels(e entry) (names, notes []string) {
 		return append(names, name), nil
 	}
 	return nil, nil
+}
+
+// Narrowed returns the imported jobs whose `notify` only picks their readers of mail,
+// and so would have named any other channel that was there at the time.
+func Narrowed(set *spec.Set) (jobs []*spec.Job) {
+	for _, made := range originsOf(set) {
+		for _, j := range made {
+			if j.Notify.Channels != nil && slices.Equal(otherChannels(set), slices.DeleteFunc(slices.Clone(j.Notify.Channels), isMail)) {
+				jobs = append(jobs, j)
+			}
+		}
+	}
+	return jobs
+}
+
+func isMail(channel string) bool { return strings.HasPrefix(channel, mailPrefix) }
+
+func otherChannels(set *spec.Set) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(set.Settings.Channels)), isMail)
 }
 
 // mailChannel returns the channel that mails some people, which it adds if it must.

@@ -15,7 +15,9 @@ const (
 	preliminaries = "cd pushd test [ command which type sleep export set umask ulimit . source true false : exit " +
 		"date mkdir touch echo printf cat sed grep tail head tee pgrep pidof mountpoint on_ac_power logger"
 	interpreters = "sh bash dash zsh ksh python python2* python3* php php5* php7* php8* perl ruby node rscript"
-	maxNamePart  = 40
+	// frontEnds say little without the word that follows them.
+	frontEnds   = "artisan console git make manage npm rake wp"
+	maxNamePart = 40
 )
 
 // program returns the name of what a command is there to run, and its operands.
@@ -35,7 +37,7 @@ func program(command string) (name string, operands []string) {
 		if c.Name == "" || slices.Contains(incidental, c) && c.Name != "find" {
 			continue
 		}
-		if !slices.Contains(strings.Fields(preliminaries), c.Name) && len(c.Code) == 0 {
+		if !among(c.Name, preliminaries) && len(c.Code) == 0 {
 			return subject(c)
 		}
 		if first == nil || slices.Contains([]string{"cd", "test", "[", "sleep"}, first.Name) {
@@ -94,6 +96,9 @@ func nameAll(entries []entry) []string {
 		own := slices.IndexFunc(operands[i], func(operand string) bool {
 			return having[[2]string{name, operand}] < sharing[name] && operand[0] >= 'a'
 		})
+		if own < 0 && among(name, frontEnds) && len(operands[i]) > 0 {
+			own = 0
+		}
 		if names[i] = cmp.Or(name, "job"); own >= 0 {
 			names[i] += "-" + operands[i][own]
 		}

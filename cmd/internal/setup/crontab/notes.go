@@ -10,12 +10,13 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/spec"
 )
 
 // notes lists what a person should know of a line that has become a job.
 func (e entry) notes() []string {
 	notes := slices.Concat(e.scheduleNotes(), e.pathNotes())
-	file, err := syntax.NewParser().Parse(strings.NewReader(e.command), "")
+	file, err := parseShell(e.command)
 	if err != nil {
 		if e.stdin != "" {
 			notes = append(notes, "cron ends the command at its first bare %, which leaves it unfinished; move the rest from `stdin` back to `run`")
@@ -31,22 +32,42 @@ func (e entry) notes() []string {
 		_, substitution := n.(*syntax.CmdSubst)
 		return !substitution
 	})
-	if n := len(file.Stmts); n > 0 && guarded(file.Stmts[n-1]) {
-		notes = append(notes, "when its opening test is false it exits 1, which counts as a failure; move that test to `when`")
+	if e.script() != e.command {
+		notes = append(notes, "its opening test is now an `if`, so that a false one is no failure; put the && back if it should be one")
 	}
 	return notes
 }
 
 func (e entry) scheduleNotes() (notes []string) {
-	if zone, _ := e.vars.get("CRON_TZ"); zone != "" {
-		notes = append(notes, "its times are in CRON_TZ, as under cronie; Debian's cron ignores that, so remove `timezone` to keep its times")
-	}
 	if fields := strings.Fields(strings.ToLower(e.schedule)); len(fields) == 5 {
 		weekdays := fields[4] + ","
 		if strings.Contains(weekdays, "#") || strings.Contains(weekdays, "-sun,") || strings.Contains(weekdays, "-0,") {
 			notes = append(notes, fmt.Sprintf("crons differ on the weekdays %q; check them with `walle next`", fields[4]))
 		}
 	}
+	return notes
+}
+
+// changedVariables compares a line's variables with those of the job that it became.
+func (e entry) changedVariables(j *spec.Job) (notes []string) {
+	for _, v := range e.vars {
+		if len(j.Problems) == 0 && v.name != "LOGNAME" && isShellName(v.name) && !v.isSecret() && j.Env[v.name] != v.value {
+			notes = append(notes, v.name+" is not as the recipe has it; edit the recipe, or delete it and import again")
+		}
+	}
+	return notes
+}
+
+// earlierForms names the jobs, among those whose lines are gone, that run the same command.
+func (e entry) earlierForms(orphans origins) (notes []string) {
+	for _, jobs := range orphans {
+		for _, j := range jobs {
+			if len(j.Phases) == 1 && j.Phases[0].Run.Script == e.script() {
+				notes = append(notes, j.Name+" runs the same command; if that came from this line before an edit, delete its recipe")
+			}
+		}
+	}
+	slices.Sort(notes)
 	return notes
 }
 
@@ -102,16 +123,4 @@ func errorsGoTo(s *syntax.Stmt, source string) string {
 		}
 	}
 	return files["2"]
-}
-
-// guarded reports whether a statement has the form `test … && work`.
-func guarded(s *syntax.Stmt) bool {
-	chain, ok := s.Cmd.(*syntax.BinaryCmd)
-	if !ok || chain.Op != syntax.AndStmt {
-		return false
-	}
-	if call, ok := chain.X.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return slices.Contains([]string{"test", "[", "command"}, call.Args[0].Lit())
-	}
-	return guarded(chain.X)
 }

@@ -5,6 +5,7 @@ package crontab
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,6 +41,8 @@ func (vars variables) get(name string) (value string, set bool) {
 	}
 	return "", false
 }
+
+func (vars variables) key() string { return fmt.Sprintf("%q", vars) }
 
 func (vars variables) with(v variable) variables {
 	return append(slices.DeleteFunc(slices.Clone(vars), func(old variable) bool { return old.name == v.name }), v)

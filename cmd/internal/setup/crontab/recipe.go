@@ -1,8 +1,11 @@
 package crontab
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
+	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -22,7 +25,7 @@ const (
 // A draft is a recipe on its way to a file.
 type draft struct {
 	keys    recipefile.Map
-	notes   []string
+	notes   []string // about its variables
 	secrets variables
 	envFile string // where the secrets go
 }
@@ -37,16 +40,17 @@ func (d *draft) explain(key string, value any, comment string) {
 	d.keys = append(d.keys, recipefile.Field{Key: key, Value: value, Comment: comment})
 }
 
-func (im *importer) draft(e entry, name string) *draft {
-	d := &draft{notes: e.notes()}
+func (im *importer) draft(e entry) *draft {
+	d := &draft{}
 	d.add("description", e.comment)
 	d.add("schedule", e.schedule)
 	if zone, _ := e.vars.get("CRON_TZ"); zone != "" {
 		d.add("timezone", zone)
+		d.notes = append(d.notes, "times from here on are in CRON_TZ, as under cronie; Debian's cron ignores that, so remove `timezone` to keep its times")
 	} else if s := im.set.Settings; s.Timezone != "" || strings.Contains(s.Defaults, "timezone") {
 		d.add("timezone", "Local")
 	}
-	d.add("run", e.command)
+	d.add("run", e.script())
 	d.add("stdin", e.stdin)
 	if shell, _ := e.vars.get("SHELL"); shell != defaultShell {
 		d.add("shell", shell)
@@ -57,7 +61,7 @@ func (im *importer) draft(e entry, name string) *draft {
 		d.add("dir", "~")
 	}
 	if d.add("env", d.environment(e.vars)); len(d.secrets) > 0 {
-		d.envFile = filepath.Join(im.Secrets, name+"-"+strings.ToLower(rand.Text()[:6])+".env")
+		d.envFile = cmp.Or(im.envFiles[d.secrets.key()], filepath.Join(im.Secrets, "crontab-"+strings.ToLower(rand.Text()[:6])+".env"))
 		d.add("env_file", settings.Portable(d.envFile))
 	}
 	channels, notes := im.channels(e)
@@ -84,7 +88,7 @@ func (d *draft) environment(own variables) (env recipefile.Map) {
 		case v.name == "LOGNAME": // cron does not let it be set
 		case !isShellName(v.name) || !utf8.ValidString(v.value):
 			d.notes = append(d.notes, fmt.Sprintf("the variable %q was not carried over: it needs a name of letters, digits and _, and a value in UTF-8", v.name))
-		case len(mask.Secrets([]string{v.name + "=" + v.value}, nil)) > 0:
+		case v.isSecret():
 			d.secrets = append(d.secrets, v)
 			d.notes = append(d.notes, v.name+" looks like a secret, so it is in the `env_file`, outside the recipe folder")
 		default:
@@ -92,6 +96,16 @@ func (d *draft) environment(own variables) (env recipefile.Map) {
 		}
 	}
 	return env
+}
+
+// isSecret takes in the passwords that are too short for a log to mask.
+func (v variable) isSecret() bool {
+	if u, err := url.Parse(v.value); err == nil {
+		if _, has := u.User.Password(); has {
+			return true
+		}
+	}
+	return len(mask.Secrets([]string{v.name + "=" + v.value}, nil)) > 0
 }
 
 func isShellName(name string) bool {
@@ -105,5 +119,8 @@ func (d *draft) write(path string) error {
 			return err
 		}
 	}
-	return recipefile.Create(path, "", d.keys)
+	if err := recipefile.Create(path, "", d.keys); err != nil {
+		return err
+	}
+	return os.Chmod(path, 0o600) // as the crontab was, since commands hold passwords
 }

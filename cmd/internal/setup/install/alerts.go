@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/channel"
+	"github.com/walle/walle/cmd/internal/setup/crontab"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/cmd/internal/setup/settings"
 	"github.com/walle/walle/spec"
@@ -41,12 +42,31 @@ func AddAlert(set *spec.Set, home, url string) (deaf []string, err error) {
 	if err := settings.Keep(envFile, alertVariable, url); err != nil {
 		return nil, err
 	}
+	if err := settings.Edit(set.Dir, edits...); err != nil {
+		return nil, err
+	}
+	narrowed := crontab.Narrowed(set)
 	for _, j := range set.Jobs {
-		if j.Notify.Channels != nil && !slices.Contains(j.Notify.Channels, name) {
+		if j.Notify.Channels != nil && !slices.Contains(j.Notify.Channels, name) && (!slices.Contains(narrowed, j) || alsoNotify(j, name) != nil) {
 			deaf = append(deaf, j.Name)
 		}
 	}
-	return deaf, settings.Edit(set.Dir, edits...)
+	return deaf, nil
+}
+
+func alsoNotify(j *spec.Job, channel string) error {
+	file, err := recipefile.Open(filepath.Dir(j.File), j.File)
+	if err != nil {
+		return err
+	}
+	doc, err := file.At(j.Line)
+	if err == nil {
+		err = doc.Overlay(recipefile.Append(channel, "notify", "channels"))
+	}
+	if err != nil {
+		return err
+	}
+	return file.Save()
 }
 
 // RunBare runs a command of walle's on the plan's folders, with only the variables

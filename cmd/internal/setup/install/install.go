@@ -18,7 +18,8 @@ import (
 // A Result is what an install did.
 type Result struct {
 	Plan
-	Replaced []string `json:"replaced"` // the jobs whose crontab lines were commented out
+	Replaced []string `json:"replaced"`  // the jobs whose crontab lines were commented out
+	WithCron []string `json:"with_cron"` // those that are off, since their lines still run
 	Backups  []string `json:"backups"`
 	Warnings []string `json:"warnings"`
 }
@@ -37,9 +38,9 @@ func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, repla
 	if err != nil {
 		return Result{}, err
 	}
-	in := &installer{Result{p, []string{}, []string{}, []string{}}, l, set, was}
+	in := &installer{Result{p, []string{}, []string{}, []string{}, []string{}}, l, set, was}
 	if replace {
-		avoidTurnOfMinute(ctx, l.Clock)
+		AvoidTurnOfMinute(ctx, l.Clock)
 	}
 	// Only a scheduler that has no use for the crontab can do without reading it.
 	old, err := crontab.Own(ctx)
@@ -50,16 +51,28 @@ func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, repla
 	if p.CronLine != nil {
 		table = old.WithTick(*p.CronLine)
 	}
-	if err := in.handOver(table, replace); err != nil {
-		return Result{}, err
+	readable := err == nil
+	if readable { // before any tick can come
+		if _, err := FollowCrontab(l, set, old); err != nil {
+			return Result{}, err
+		}
+	}
+	if replace {
+		in.retire(table)
 	}
 	// The new scheduler comes first, so that a failure leaves every job with the old.
-	now := Record{With: p.With, Recipes: p.tick.Recipes, State: p.tick.State, Replaced: was.Replaced || len(in.Replaced) > 0}
+	now := Record{With: p.With, At: l.Clock.Now(), Recipes: p.tick.Recipes, State: p.tick.State, Replaced: was.Replaced || len(in.Replaced) > 0}
 	if err := in.start(ctx, &now); err != nil {
 		return Result{}, err
 	}
 	if in.Backups, err = saveCrontab(ctx, p.home, old, table, in.Backups); err != nil {
 		return Result{}, errors.Join(err, now.stop(ctx, was))
+	}
+	if readable {
+		left, err := FollowCrontab(l, set, table)
+		if in.WithCron = append(in.WithCron, left...); err != nil {
+			in.warn("the next tick will take over the lines that were commented out: %v", err)
+		}
 	}
 	if err := was.stop(ctx, now); err != nil {
 		in.warn("the tick under %s may still be scheduled: %v", was.With, err)
@@ -67,50 +80,54 @@ func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, repla
 	for _, line := range table.OtherTicks() {
 		in.warn("line %d of your crontab runs a tick too; remove it if it is for the same recipes", line)
 	}
+	if lines := table.Abandoned(set); len(lines) > 0 {
+		in.warn("nothing runs the lines %v of your crontab, as no recipe here stands for them; take `#walle# ` off any that cron should have back", lines)
+	}
 	return in.Result, now.save(p.home)
+}
+
+// WouldReplace returns the lines of the user's crontab that Install would comment out.
+func WouldReplace(ctx context.Context, l *ledger.Ledger, set *spec.Set) (lines []string, err error) {
+	old, err := crontab.Own(ctx)
+	table := slices.Clone(old)
+	(&installer{ledger: l, set: set}).retire(table)
+	for i, line := range old {
+		if table[i] != line {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	return lines, err
 }
 
 func (in *installer) warn(format string, args ...any) {
 	in.Warnings = append(in.Warnings, fmt.Sprintf(format, args...))
 }
 
-// handOver retires in table the lines that jobs take over. Cron has run this
-// minute's slot, so those jobs start with the next.
-func (in *installer) handOver(table crontab.Table, replace bool) error {
+// retire comments out in table the lines whose jobs walle can run.
+func (in *installer) retire(table crontab.Table) {
 	twins, strangers := table.Twins(in.set)
-	var twice []string
 	for _, twin := range twins {
-		switch idle := in.whyIdle(twin.Job); {
-		case idle != "" && replace:
+		if idle := in.whyIdle(twin.Job); idle != "" {
 			in.warn("%s is %s, so line %d of your crontab is left to cron", twin.Job.Name, idle, twin.Line)
-		case idle != "":
-		case !replace:
-			twice = append(twice, twin.Job.Name)
-		default:
-			if _, err := in.ledger.Step(ledger.About(twin.Job), cede); err != nil {
-				return err
-			}
-			table.Retire(twin.Line)
-			in.Replaced = append(in.Replaced, twin.Job.Name)
+			continue
 		}
+		table.Retire(twin.Line)
+		in.Replaced = append(in.Replaced, twin.Job.Name)
 	}
-	if len(twice) > 0 {
-		in.warn("these now run twice, under cron and under walle, until you add --replace-imported: %s", strings.Join(twice, ", "))
-	}
-	if replace && len(strangers) > 0 {
+	if len(strangers) > 0 {
 		in.warn("the lines of these jobs are not in your crontab; if cron has them elsewhere, remove them there: %s", strings.Join(strangers, ", "))
 	}
-	return nil
 }
 
-func cede(r *job.Record, now time.Time) error {
-	r.Slots.Cede(now)
-	return nil
-}
-
-// whyIdle returns the state that keeps walle from running a job at all, or "".
+// whyIdle returns the state that would keep walle from running a job even without its line, or "".
 func (in *installer) whyIdle(j *spec.Job) job.State {
-	r, _, _ := in.ledger.Peek(ledger.About(j)) // a state that cannot be read stops the hand-over next
+	r, _, err := in.ledger.Rehearse(j.Name, func(r *job.Record, now time.Time) error {
+		r.WithCron = false
+		return in.ledger.Observe(ledger.About(j), r, now)
+	})
+	if err != nil {
+		return "unreadable"
+	}
 	if slices.Contains([]job.State{job.Invalid, job.Disabled, job.Deprecated, job.Unaccepted, job.Held}, r.State) {
 		return r.State
 	}

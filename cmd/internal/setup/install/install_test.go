@@ -96,7 +96,7 @@ func TestTheTurnOfAMinuteIsWaitedOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for second, want := range map[int]int{0: 3, 2: 3, 3: 3, 30: 30, 54: 54, 55: 3, 59: 3} {
 			c := clock.StartingAt(time.Date(2027, 1, 4, 0, 0, second, 0, time.UTC))
-			if avoidTurnOfMinute(t.Context(), c); c.Now().Second() != want {
+			if AvoidTurnOfMinute(t.Context(), c); c.Now().Second() != want {
 				t.Errorf("from second %d it went on at %d, want %d", second, c.Now().Second(), want)
 			}
 		}

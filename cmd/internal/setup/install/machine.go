@@ -15,9 +15,9 @@ import (
 	"github.com/walle/walle/cmd/internal/setup/crontab"
 )
 
-// avoidTurnOfMinute waits out the seconds in which cron reads its tables and ticks
+// AvoidTurnOfMinute waits out the seconds in which cron reads its tables and ticks
 // start. A change made then might come before the one and after the other.
-func avoidTurnOfMinute(ctx context.Context, c clock.Clock) {
+func AvoidTurnOfMinute(ctx context.Context, c clock.Clock) {
 	const before, after = 5 * time.Second, 3 * time.Second
 	now := c.Now()
 	clock.Sleep(ctx, now.Add(before).Truncate(time.Minute).Add(after).Sub(now))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"time"
 
 	"github.com/walle/walle/state"
 )
@@ -18,6 +19,7 @@ const recordKey = "installed"
 // and leads commands to the recipes from wherever they are run.
 type Record struct {
 	With     Scheduler `json:"with"`
+	At       time.Time `json:"at"`
 	Recipes  string    `json:"recipes"`
 	State    string    `json:"state,omitempty"`    // unless it is the recipe folder's usual one
 	Files    []string  `json:"files,omitempty"`    // written for the scheduler

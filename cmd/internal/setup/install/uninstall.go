@@ -28,7 +28,7 @@ func Uninstall(ctx context.Context, home string, c clock.Clock) (Removal, error)
 		return r, err
 	}
 	if was.Replaced {
-		avoidTurnOfMinute(ctx, c)
+		AvoidTurnOfMinute(ctx, c)
 	}
 	old, err := crontab.Own(ctx)
 	if err != nil && (was.With == Cron || was.Replaced) { // others may have chosen a timer because cron is denied them
