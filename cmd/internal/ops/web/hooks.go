@@ -82,6 +82,8 @@ func (s *Server) receive(r *http.Request, body []byte) (action.Receipt, error) {
 		return action.Receipt{}, refuse(http.StatusServiceUnavailable, j.Name+" has an invalid recipe")
 	case isPing(body):
 		return action.Receipt{}, errPing
+	case opened.Barred != nil || opened.Reach() != nil:
+		return action.Receipt{}, refuse(http.StatusServiceUnavailable, "events cannot be taken just now")
 	case !acceptedSecret(opened, j):
 		return action.Receipt{}, errors.New(j.Name + " has not been accepted with this secret\n  hint: walle accept " + j.Name)
 	}

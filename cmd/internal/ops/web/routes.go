@@ -49,6 +49,7 @@ func jobRoutes() []route {
 		{"GET /api/overview", loggedIn, api(overview)},
 		{"GET /api/timeline", loggedIn, api(timeline)},
 		{"GET /api/status", loggedIn, api(status)},
+		{"GET /api/fleet", loggedIn, api(func(c *call) (view.FleetDetail, error) { return view.FleetDetailOf(c.site) })},
 		{"GET /api/activity", loggedIn, api(latestOfJobs(view.ActivityOf))},
 		{"GET /api/runs", loggedIn, api(latestOfJobs(view.RunsOf))},
 		{"GET /api/inbox", loggedIn, showsReadable(view.InboxOf)},
