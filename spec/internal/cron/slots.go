@@ -16,12 +16,15 @@ const (
 	// horizon ends a search. The rarest date, 29 February on a given weekday,
 	// comes round within 40 years.
 	horizon = 41 * 366 * day
+
+	// drift is more than a slot can be from its wall time, by its zone's offset and a change in that.
+	drift = 2 * day
 )
 
 // Next returns the first slot after t, or the zero time if there is none.
 func (e Expr) Next(t time.Time, zone *time.Location) time.Time {
 	first := minuteOf(t) + 1
-	for from := first; from < first+horizon; from += day {
+	for from := first; from < first+horizon; from = e.skipAhead(from + day) {
 		for start, slots := range e.slots(from, from+day, zone) {
 			return instant(start + int64(bits.TrailingZeros64(uint64(slots))))
 		}
@@ -33,7 +36,7 @@ func (e Expr) Next(t time.Time, zone *time.Location) time.Time {
 func (e Expr) Prev(t time.Time, zone *time.Location) time.Time {
 	end := minuteOf(t) + 1
 	var latest time.Time
-	for to := end; to > end-horizon && latest.IsZero(); to -= day {
+	for to := end; to > end-horizon && latest.IsZero(); to = e.skipBack(to - day) {
 		for start, slots := range e.slots(to-day, to, zone) {
 			latest = instant(start + int64(bits.Len64(uint64(slots))-1))
 		}
@@ -44,12 +47,37 @@ func (e Expr) Prev(t time.Time, zone *time.Location) time.Time {
 // Count returns the number of slots in (after, through].
 func (e Expr) Count(after, through time.Time, zone *time.Location) int {
 	n, end := 0, minuteOf(through)+1
-	for from := minuteOf(after) + 1; from < end; from += day {
+	for from := minuteOf(after) + 1; from < end; from = e.skipAhead(from + day) {
 		for _, slots := range e.slots(from, min(from+day, end), zone) {
 			n += bits.OnesCount64(uint64(slots))
 		}
 	}
 	return n
+}
+
+// skipAhead passes over months that cannot match, to where a search may go on.
+func (e Expr) skipAhead(from int64) int64 {
+	year, month, _ := instant(from - drift).Date()
+	for n := 0; n < 12 && !e.inMonth(month); n++ {
+		month++
+	}
+	return max(from, monthStart(year, month)-drift)
+}
+
+// skipBack is skipAhead for a search into the past.
+func (e Expr) skipBack(to int64) int64 {
+	year, month, _ := instant(to + drift).Date()
+	for n := 0; n < 12 && !e.inMonth(month); n++ {
+		month--
+	}
+	return min(to, monthStart(year, month+1)+drift)
+}
+
+// inMonth takes a month that has been counted up to a year past December, or before January.
+func (e Expr) inMonth(month time.Month) bool { return e.months.has(int(month+11)%12 + 1) }
+
+func monthStart(year int, month time.Month) int64 {
+	return minuteOf(time.Date(year, month, 1, 0, 0, 0, 0, time.UTC))
 }
 
 // slots yields the slots in [from, to), which spans at most a day. They come in

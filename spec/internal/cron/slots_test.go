@@ -94,3 +94,29 @@ func compareWithWalk(t *rapid.T, change time.Time, zone *time.Location) {
 		t.Fatalf("Next(%v) = %v, which the walk did not find", last, got)
 	}
 }
+
+// A slot at either end of a month is in another month in UTC.
+func TestSkippingMonthsLosesNoSlot(t *testing.T) {
+	for _, name := range []string{"Pacific/Kiritimati", "Pacific/Pago_Pago"} {
+		zone, err := time.LoadLocation(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for month := time.January; month <= time.December; month++ {
+			e, err := Parse("0,59 0,23 1,L " + month.String() + " *")
+			if err != nil {
+				t.Fatal(err)
+			}
+			last := time.Date(2027, month+1, 0, 23, 59, 0, 0, zone)
+			first := time.Date(2028, month, 1, 0, 0, 0, 0, zone)
+			for at := last; at.Before(first); at = at.Add(17 * time.Hour) {
+				if next, prev := e.Next(at, zone), e.Prev(at, zone); !next.Equal(first) || !prev.Equal(last) {
+					t.Fatalf("%v is between %v and %v, want %v and %v", at, prev, next, last, first)
+				}
+			}
+			if n := e.Count(last, last.AddDate(4, 0, 0), zone); n != 4*8 {
+				t.Errorf("%s in %s has %d slots in four years, want 32", month, name, n)
+			}
+		}
+	}
+}
