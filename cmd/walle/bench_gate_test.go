@@ -20,9 +20,9 @@ deny: ["Read(**/.env*)"]
 )
 
 func newGateBench(b *testing.B, recipes int) *bench {
-	t := newBench(b, recipes, "schedule: \"0 3 1 7 *\"\nrun: \"true\"\n")
-	t.check(os.WriteFile(t.path("recipes", "policy.yaml"), []byte(benchPolicy), 0o600))
-	t.check(os.WriteFile(t.path("call.json"), []byte(benchCall), 0o600))
+	t := newBench(b, recipes, yearlyJob)
+	t.write("recipes/policy.yaml", benchPolicy)
+	t.write("call.json", benchCall)
 	return t
 }
 
@@ -31,16 +31,18 @@ func (t *bench) compareHook(args ...string) {
 	call, err := os.Open(t.path("call.json"))
 	t.check(err)
 	defer call.Close()
+	calls := 0
 	t.compare(func() *exec.Cmd {
 		_, err := call.Seek(0, 0)
 		t.check(err)
 		cmd := t.walle(append([]string{"gate", "hook"}, args...)...)
 		cmd.Stdin = call
+		calls++
 		return cmd
 	}, func() *exec.Cmd { return exec.Command(walle, "--version") })
 
 	out, err := t.walle("gate", "log", "--json").Output()
-	if t.check(err); strings.Count(string(out), `"decision": "approve"`) != t.N {
+	if t.check(err); strings.Count(string(out), `"decision": "approve"`) != calls {
 		t.Fatal("not every call was approved and logged")
 	}
 }

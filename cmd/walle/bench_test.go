@@ -5,35 +5,62 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
 )
 
-// Each benchmark alternates walle with a plain Unix tool that does the least that
-// the task could cost, and reports the ratio of their median times.
+// Each benchmark alternates walle with a baseline, and reports the ratio of their
+// median times. docs/speed.md has the targets.
+
+const (
+	yearlyJob   = "schedule: \"0 3 1 7 *\"\nrun: \"true\"\n"
+	minutelyJob = "schedule: \"* * * * *\"\nrun: \"true\"\n"
+)
 
 // A bench is a recipe folder and its state, on a clock that moves a minute a tick.
 type bench struct {
 	*testing.B
-	dir string
-	now time.Time
+	binary string
+	dir    string
+	now    time.Time
 }
 
 func newBench(b *testing.B, jobs int, recipe string) *bench {
-	t := &bench{b, b.TempDir(), time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)}
+	return newBenchIn(b, b.TempDir(), jobs, recipe)
+}
+
+func newBenchIn(b *testing.B, dir string, jobs int, recipe string) *bench {
+	t := &bench{b, walle, dir, time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)}
 	t.check(os.Mkdir(t.path("recipes"), 0o700))
 	for i := range jobs {
-		t.check(os.WriteFile(t.path("recipes", fmt.Sprintf("job-%d.yaml", i)), []byte(recipe), 0o600))
+		t.write(fmt.Sprintf("recipes/job-%d.yaml", i), recipe)
 	}
 	return t
 }
 
+// tmpfsDir returns an empty folder in memory.
+func tmpfsDir(b *testing.B) string {
+	dir, err := os.MkdirTemp("/dev/shm", "walle-bench-")
+	if err != nil {
+		b.Skip("it needs a tmpfs: ", err)
+	}
+	b.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+// in returns the bench for use in a sub-benchmark.
+func (t *bench) in(b *testing.B) *bench {
+	sub := *t
+	sub.B = b
+	b.Cleanup(func() { t.now = sub.now })
+	return &sub
+}
+
 func (t *bench) path(parts ...string) string { return filepath.Join(t.dir, filepath.Join(parts...)) }
+
+func (t *bench) write(name, text string) { t.check(os.WriteFile(t.path(name), []byte(text), 0o600)) }
 
 func (t *bench) check(err error) {
 	if err != nil {
@@ -43,7 +70,9 @@ func (t *bench) check(err error) {
 }
 
 func (t *bench) walle(args ...string) *exec.Cmd {
-	return exec.Command(walle, append(args, "--recipes", t.path("recipes"), "--state", t.path("state"), "--now", t.now.Format(time.RFC3339))...)
+	cmd := exec.Command(t.binary, slices.Concat(args, []string{"--recipes", t.path("recipes"), "--state", t.path("state"), "--now", t.now.Format(time.RFC3339)})...)
+	cmd.Env = append(os.Environ(), "HOME="+t.dir)
+	return cmd
 }
 
 func (t *bench) tick() *exec.Cmd {
@@ -67,9 +96,18 @@ func (t *bench) time(cmd *exec.Cmd) time.Duration {
 }
 
 func (t *bench) compare(ours, theirs func() *exec.Cmd) {
+	t.compareTimes(func() time.Duration { return t.time(ours()) }, func() time.Duration { return t.time(theirs()) })
+}
+
+// compareTimes takes more than one pair of samples for each iteration if they are
+// brief, since those are the noisiest.
+func (t *bench) compareTimes(ours, theirs func() time.Duration) {
+	const round = 100 * time.Millisecond
 	var a, b []time.Duration
 	for t.Loop() {
-		a, b = append(a, t.time(ours())), append(b, t.time(theirs()))
+		for began := time.Now(); time.Since(began) < round; {
+			a, b = append(a, ours()), append(b, theirs())
+		}
 	}
 	median := func(all []time.Duration) float64 {
 		slices.Sort(all)
@@ -89,60 +127,11 @@ func (t *bench) need(programs ...string) {
 	}
 }
 
-// BenchmarkIdleTick is a tick over 10,000 recipes with none due, beside find.
-func BenchmarkIdleTick(b *testing.B) {
-	t := newBench(b, 10_000, "schedule: \"0 3 1 7 *\"\nrun: \"true\"\n")
-	t.check(os.WriteFile(t.path("newer"), nil, 0o600))
-	t.settle()
-	t.compare(t.tick, func() *exec.Cmd { return exec.Command("find", t.path("recipes"), "-newer", t.path("newer")) })
-
-	// Through GNU time, since a direct child would inherit this larger process's peak.
-	if _, err := exec.LookPath("time"); err == nil {
-		out, err := exec.Command("time", append([]string{"-f", "%M"}, t.tick().Args...)...).CombinedOutput()
-		if kib, parseErr := strconv.ParseFloat(strings.TrimSpace(string(out)), 64); err == nil && parseErr == nil {
-			b.ReportMetric(kib/1024, "peak-MiB")
-		}
+// otherBuild returns the walle that this one is to be set beside, such as the last release.
+func otherBuild(b *testing.B) string {
+	path := os.Getenv("WALLE_BENCH_OTHER")
+	if path == "" {
+		b.Skip("WALLE_BENCH_OTHER names no other build of walle")
 	}
-}
-
-// BenchmarkDueTick is a tick of 200 jobs that do nothing, each claim and result
-// durable, beside what cron users wrap a job in.
-func BenchmarkDueTick(b *testing.B) {
-	const jobs = 200
-	t := newBench(b, jobs, "schedule: \"* * * * *\"\nrun: \"true\"\n")
-	t.need("xargs", "flock", "timeout")
-	var locks strings.Builder
-	for i := range jobs {
-		fmt.Fprintln(&locks, t.path(fmt.Sprint("lock-", i)))
-	}
-	t.settle()
-	t.compare(t.tick, func() *exec.Cmd {
-		cmd := exec.Command("xargs", "-P8", "-I{}", "flock", "-n", "{}", "timeout", "60", "sh", "-c", "true")
-		cmd.Stdin = strings.NewReader(locks.String())
-		return cmd
-	})
-	out, err := t.walle("runs", "--json").Output()
-	if t.check(err); strings.Count(string(out), `"status": "succeeded"`) != jobs*min(b.N+2, 100) {
-		b.Fatal("not every job ran at every tick")
-	}
-}
-
-// BenchmarkFlood is a job that prints 1 GB, and then reads its keeper's peak memory.
-func BenchmarkFlood(b *testing.B) {
-	t := newBench(b, 1, `
-schedule: "* * * * *"
-env: {API_TOKEN: fake-7Qx91abc}
-run: yes 'a line of output, as a job might print it' | head -c 1000000000; grep VmHWM /proc/$PPID/status > peak
-`)
-	if _, err := os.Stat("/proc/self/status"); err != nil {
-		b.Skip(err)
-	}
-	for b.Loop() {
-		t.time(t.tick())
-	}
-	peak, err := os.ReadFile(t.path("recipes", "peak"))
-	t.check(err)
-	kib, err := strconv.ParseFloat(regexp.MustCompile(`\d+`).FindString(string(peak)), 64)
-	t.check(err)
-	b.ReportMetric(kib/1024, "peak-MiB")
+	return path
 }

@@ -36,7 +36,7 @@ func (f Failure) StartsAs(other Failure) bool {
 
 // varying matches what changes by itself, and keeps its first group. A short
 // duration or hex number with nothing to mark it may be a value under test.
-var varying = []pattern{
+var varying = []*pattern{
 	lazy(`(^|[\s"'(=\[])(?:/private)?(?:/tmp|/var/tmp|/var/folders|/dev/shm)/[^\s"':)]*`),
 	lazy(`()(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[-+]\d\d:?\d\d)?(?: \w+ m=\S+)?`),
 	lazy(`(?i)(\(|\b(?:in|after|took|elapsed|duration|time)[:= ]+)(?:\d+[hm])*[\d.]+ ?(?:[nµum]?s|sec(?:ond)?s?)\b`),

@@ -85,7 +85,7 @@ func readEnvironment(lines []line) []finding { return readLack(lines, missingRes
 
 // readLack skips the middle of a long log. Its patterns are slow, and a lack that
 // the check went on from for so long is not what ended it.
-func readLack(lines []line, lack pattern) []finding {
+func readLack(lines []line, lack *pattern) []finding {
 	if len(lines) > 2*lackLines {
 		lines = slices.Concat(lines[:lackLines], lines[len(lines)-lackLines:])
 	}

@@ -53,28 +53,35 @@ func join(lines []line) string {
 
 // A pattern is compiled when first used, since most runs of walle need none.
 type pattern struct {
-	re    func() *regexp.Regexp
+	expr  string
 	needs []string // if any, every match has one of them, which spares a slow pattern most lines
+
+	once     sync.Once
+	compiled *regexp.Regexp
 }
 
-func lazy(expr string, needs ...string) pattern {
-	return pattern{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) }), needs}
+// lazy is plain enough for the compiler to lay out its results, so they cost nothing at init.
+func lazy(expr string, needs ...string) *pattern { return &pattern{expr: expr, needs: needs} }
+
+func (p *pattern) re() *regexp.Regexp {
+	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expr) })
+	return p.compiled
 }
 
-func (p pattern) in(text string) bool {
+func (p *pattern) in(text string) bool {
 	has := func(word string) bool { return strings.Contains(text, word) }
 	return (p.needs == nil || slices.ContainsFunc(p.needs, has)) && p.re().MatchString(text)
 }
 
-func (p pattern) groups(text string) []string { return p.re().FindStringSubmatch(text) }
+func (p *pattern) groups(text string) []string { return p.re().FindStringSubmatch(text) }
 
 // index gives the first line that matches, or -1.
-func (p pattern) index(lines []line) int {
+func (p *pattern) index(lines []line) int {
 	return slices.IndexFunc(lines, func(l line) bool { return p.in(l.text) })
 }
 
 // before gives the lines up to the first that matches.
-func (p pattern) before(lines []line) []line {
+func (p *pattern) before(lines []line) []line {
 	if i := p.index(lines); i >= 0 {
 		return lines[:i]
 	}
@@ -83,7 +90,7 @@ func (p pattern) before(lines []line) []line {
 
 // places gives the place in each line that matches: the first two groups that
 // are not empty.
-func (p pattern) places(lines []line) []Place {
+func (p *pattern) places(lines []line) []Place {
 	var places []Place
 	for _, l := range lines {
 		if m := p.groups(l.text); m != nil {
@@ -108,7 +115,7 @@ type section struct {
 
 // sections cuts lines at each heading. A body runs to the next heading or to a
 // line that matches end. No line is in two, which keeps the readers linear.
-func sections(lines []line, heading, end pattern) []section {
+func sections(lines []line, heading, end *pattern) []section {
 	var all []section
 	for i := heading.index(lines); i >= 0; i = heading.index(lines) {
 		head := lines[i]

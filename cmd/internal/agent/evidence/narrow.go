@@ -82,7 +82,7 @@ func (c call) runs(programs ...string) int {
 	return 0
 }
 
-func (c call) has(flags pattern) bool { return slices.ContainsFunc(c.args, flags.in) }
+func (c call) has(flags *pattern) bool { return slices.ContainsFunc(c.args, flags.in) }
 
 // A selection is a call that runs one test.
 type selection struct {
