@@ -63,9 +63,7 @@ func MetricsOf(s *site.Site) Metrics {
 	v.queues(s)
 	v.circuits(s)
 	v.pools(s)
-	if fleet := FleetOf(s); fleet != nil {
-		v.hosts(fleet)
-	}
+	v.hosts(FleetOf(s))
 	return v
 }
 
@@ -76,7 +74,11 @@ func (v *Metrics) hosts(fleet *Fleet) {
 		ticking = v.gauge("host_ticking", "1 while a host's ticks come.")
 		behind  = v.gauge("host_behind", "1 while another host has later recipes.")
 		ahead   = v.gauge("host_clock_ahead_seconds", "How far at least a host's clock is ahead of this one's, where it is known to differ.")
+		kept    = v.gauge("unpublished_results", "Results that this host keeps until etcd takes them.")
 	)
+	if fleet == nil {
+		return
+	}
 	for _, h := range fleet.Hosts {
 		host := Label{"host", h.Name}
 		info.set(1, host, Label{"version", h.Walle}, Label{"revision", Or(h.Revision)})
@@ -86,7 +88,7 @@ func (v *Metrics) hosts(fleet *Fleet) {
 			ahead.set(float64(*h.AheadS), host)
 		}
 	}
-	v.gauge("unpublished_results", "Results that this host keeps until etcd takes them.").set(float64(len(fleet.Unpublished)))
+	kept.set(float64(len(fleet.Unpublished)))
 }
 
 // jobs labels each by "name", since Prometheus keeps "job" for the target.
