@@ -47,7 +47,7 @@ func (r *recipe) joinPack(pack string) {
 	r.pack = pack
 	if r.kind != kindUnknown && r.kind != kindBudget && !r.isJob() {
 		r.problems = nil
-		r.report(r.root.Fault("a pack cannot bring `kind: "+r.kind+"`, so it is ignored", "remove it; a pack holds only jobs and Budgets"))
+		r.report(r.root.Fault("a pack cannot bring `kind: "+r.kind+"`", "remove it; a pack holds only jobs and Budgets"))
 		r.kind = kindUnknown
 	}
 	full := r.qualify(r.name)

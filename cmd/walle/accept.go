@@ -85,7 +85,7 @@ func proposalsFor(c *call, s *site.Site) ([]view.Proposal, error) {
 	for _, name := range names {
 		proposal, err := view.ProposalFor(s, name)
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(mistakenPack(s, name), err)
 		}
 		if !slices.ContainsFunc(proposals, func(p view.Proposal) bool { return p.Name == proposal.Name }) { // as of each host's instance
 			proposals = append(proposals, proposal)

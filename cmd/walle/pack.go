@@ -55,8 +55,7 @@ func writePacks(p *page, packs []view.Pack) {
 			files = p.in(bad, "changed")
 		}
 		digest := cmp.Or(view.Or(v.Digest), "?")
-		source := strings.TrimSpace(view.Or(v.Source) + " " + view.Or(v.Ref))
-		t.row(words.Visible(v.Name), words.Visible(digest[:min(len(digest), shortDigest)]), files, v.Publisher.String(), v.Approval(), words.Visible(source))
+		t.row(words.Visible(v.Name), words.Visible(digest[:min(len(digest), shortDigest)]), files, v.Publisher.String(), v.Approval(), originOf(view.Or(v.Source), v.Ref))
 	}
 	t.write(p)
 	for _, v := range packs {
@@ -64,6 +63,10 @@ func writePacks(p *page, packs []view.Pack) {
 			p.line("%s", words.Visible(*v.Problem))
 		}
 	}
+}
+
+func originOf(source string, ref *string) string {
+	return words.Visible(strings.TrimSpace(source + " " + view.Or(ref)))
 }
 
 // installedPack finds the pack that the argument names.
@@ -77,12 +80,34 @@ func installedPack(c *call, s *site.Site) (pack.Pack, error) {
 	return "", cmp.Or(err, site.Missingf("there is no pack named %q in %s\n  hint: `walle pack ls` lists them", c.arg(), s.Set.Dir))
 }
 
+// mistakenPack points whoever gave a pack's name for a job's to the pack's jobs.
+func mistakenPack(s *site.Site, name string) error {
+	p, err := pack.Named(s.Set.Dir, name)
+	if err != nil || s.Set.Job(name) != nil {
+		return nil
+	}
+	if names := unaccepted(s, p); len(names) > 0 {
+		return site.Usagef("%s is a pack, and each of its jobs is accepted by name\n  hint: walle accept %s", name, strings.Join(names, " "))
+	}
+	return nil
+}
+
+// unaccepted names the pack's jobs that may not run yet.
+func unaccepted(s *site.Site, p pack.Pack) (names []string) {
+	for _, j := range view.PackOf(s, p).Jobs {
+		if !j.Accepted {
+			names = append(names, j.Name)
+		}
+	}
+	return names
+}
+
 func removePack(c *call, s *site.Site) error {
 	p, err := installedPack(c, s)
 	if err != nil {
 		return err
 	}
-	jobs := words.Count(len(p.Jobs(s.Set)), "job")
+	jobs := words.Count(len(view.PackOf(s, p).Jobs), "job")
 	if err := c.confirm("Delete " + short(p.Dir()) + ", with " + jobs + "?"); err != nil {
 		return err
 	}

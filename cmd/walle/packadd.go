@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/cmd/internal/setup/pack"
@@ -98,15 +99,15 @@ func installPack(c *call, s *site.Site, p pack.Pack, was pack.Pin) error {
 	}
 	if err = meetsDemands(c, v, was); err == nil && !current {
 		if err = c.confirm("Install it?"); err == nil {
-			err = review.Install()
+			err = action.InstallPack(s, review)
 		}
 		v.Installed = err == nil
 	}
 	return cmp.Or(show(c, v, func(out *page) {
 		if current {
-			out.line("%s is up to date, as %s", v.Name, v.Digest[:shortDigest])
+			out.line("%s is up to date with %s, as %s", v.Name, originOf(v.Source, v.Ref), v.Digest[:shortDigest])
 		} else if v.Installed {
-			writeInstalled(out, p, v)
+			writeInstalled(c, out, p, v)
 		}
 	}), err)
 }
@@ -142,10 +143,11 @@ func meetsDemands(c *call, v view.PackReview, was pack.Pin) error {
 func writeReview(p *page, v view.PackReview) {
 	defer p.Flush()
 	p.line("pack %s", v.Name)
-	p.field("source", words.Visible(strings.TrimSpace(v.Source+" "+view.Or(v.Ref))))
+	p.field("source", originOf(v.Source, v.Ref))
 	p.field("commit", view.Or(v.Commit))
 	p.field("digest", v.Digest)
-	p.field("publisher", strings.TrimSpace(v.Publisher.Trust+" "+view.Or(v.Publisher.Key)))
+	p.field("publisher", v.Publisher.String())
+	p.field("key", view.Or(v.Publisher.Key))
 	p.line("files")
 	var t table
 	for _, f := range v.Files {
@@ -164,11 +166,11 @@ func writeReview(p *page, v view.PackReview) {
 	}
 }
 
-func writeInstalled(out *page, p pack.Pack, v view.PackReview) {
-	var names []string
-	for _, j := range v.Jobs {
-		names = append(names, j.Name)
-	}
+func writeInstalled(c *call, out *page, p pack.Pack, v view.PackReview) {
 	out.line("\n%s is installed, as %s. A job of it runs only once accepted with these files.", v.Name, v.Digest[:shortDigest])
-	out.line("Read %s, then: walle accept %s", short(p.Dir()), strings.Join(names, " "))
+	if s, err := c.site(); err == nil { // loaded again, now that it has the pack
+		if names := unaccepted(s, p); len(names) > 0 {
+			out.line("Read %s, then: walle accept %s", short(p.Dir()), strings.Join(names, " "))
+		}
+	}
 }

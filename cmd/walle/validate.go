@@ -11,6 +11,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/cmd/internal/setup/pack"
 	"github.com/walle/walle/spec"
 )
 
@@ -63,7 +64,9 @@ func loadFor(recipes, arg string) (set *spec.Set, target string, err error) {
 	if set, err = spec.Load(dir, nil); err != nil {
 		return nil, "", site.NoRecipes(err)
 	}
-	if dir != target {
+	if dir == target {
+		set.Problems = append(set.Problems, pack.Problems(dir)...)
+	} else {
 		if !slices.ContainsFunc(set.Sources, func(s spec.Source) bool { return s.Path == target }) {
 			return nil, "", site.Usagef("walle does not read %s\n  hint: a recipe ends in .yaml or .yml, and no part of its path starts with . or _", short(target))
 		}

@@ -13,10 +13,12 @@ import (
 	"github.com/walle/walle/state"
 )
 
+const acceptedFolder = "accepted"
+
 // acceptedKey is the same for every host's instance of a job.
 func acceptedKey(instance string) string {
 	name, _ := job.SplitInstance(instance)
-	return "accepted/" + name
+	return acceptedFolder + "/" + name
 }
 
 // Acceptance reads what a person last accepted of a job. It is zero if nothing.
@@ -27,6 +29,9 @@ func (l *Ledger) Acceptance(name string) (authority.Acceptance, error) {
 	}
 	return a, err
 }
+
+// Accepted lists the jobs that have an acceptance, even those whose recipe is gone.
+func (l *Ledger) Accepted() ([]string, error) { return l.names(acceptedFolder) }
 
 // Accept freezes terms, which are the ones that a person saw: if the job has
 // changed since, it stays unaccepted.

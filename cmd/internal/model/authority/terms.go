@@ -28,7 +28,7 @@ func Terms(j *spec.Job, files []File, mask func(string) string) []Term {
 	l.task(j)
 	l.agent(j.Agent)
 	l.section = "files"
-	l.add("pack", j.Pack)
+	l.add(packTerm, j.Pack)
 	for _, f := range files {
 		l.file(f)
 	}
@@ -46,6 +46,11 @@ func Terms(j *spec.Job, files []File, mask func(string) string) []Term {
 	l.add("network", items(j.Permissions.Network))
 	return l.terms
 }
+
+const packTerm = "pack"
+
+// OfPack reports whether what was accepted is a pack's job.
+func (a Acceptance) OfPack() bool { return find(a.Terms, packTerm).Name != "" }
 
 type list struct {
 	terms   []Term

@@ -9,6 +9,7 @@ import (
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/setup/pack"
 	"github.com/walle/walle/spec"
 )
 
@@ -94,6 +95,12 @@ func (x explainer) barred(e *Explanation) (fix string) {
 		return "walle recovery show " + id
 	}
 	e.Why, e.Then, e.Note = x.r.Unaccepted, "it does not run until you accept it", x.r.Unaccepted
+	if p := pack.Pack(x.j.Pack); p != "" {
+		if _, err := p.Verify(); err != nil { // accept would refuse it
+			e.Then = "it does not run until its pack is as pinned, and it is accepted"
+			return "walle pack update " + p.Name()
+		}
+	}
 	return "walle accept " + name
 }
 

@@ -3,9 +3,11 @@ package view
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/model/authority"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/setup/pack"
 	"github.com/walle/walle/cmd/internal/setup/signature"
@@ -50,30 +52,28 @@ func PacksOf(s *site.Site) (Packs, error) {
 	keyring, keysErr := pack.Trusted(s.Ledger)
 	v := Packs{Packs: []Pack{}, TrustedKeys: List(keyring.Keys)}
 	for _, p := range all {
-		v.Packs = append(v.Packs, packOf(s, p))
+		v.Packs = append(v.Packs, PackOf(s, p))
 	}
 	return v, errors.Join(err, keysErr)
 }
 
-func packOf(s *site.Site, p pack.Pack) Pack {
-	pin, _ := p.Pin() // Read says what is wrong with it
+// PackOf returns one pack.
+func PackOf(s *site.Site, p pack.Pack) Pack {
+	pin, _ := p.Pin() // Verify says what is wrong with it
 	v := Pack{
 		Name: p.Name(), Source: Maybe(pin.Source), Ref: Maybe(pin.Ref), Commit: Maybe(pin.Commit), Digest: Maybe(pin.Digest),
 		Publisher: Publisher{Trust: "unverified"}, Jobs: []PackJob{},
 	}
-	files, err := p.Read()
-	if v.Intact = err == nil; v.Intact {
-		var key *signature.Key
-		if key, err = pack.Signer(files); err == nil {
-			v.Publisher = publisherOf(s, key)
-		}
-	}
-	if err != nil {
+	if key, err := p.Verify(); err == nil {
+		v.Intact, v.Publisher = true, publisherOf(s, key)
+	} else {
 		v.Problem = Maybe(err.Error())
 	}
 	for _, j := range p.Jobs(s.Set) {
-		v.Jobs = append(v.Jobs, PackJob{j.Name, len(j.Problems) == 0 && ProposalOf(s, j).Accepted})
+		name, _ := job.SplitInstance(j.Name) // every host's instance has the one acceptance
+		v.Jobs = append(v.Jobs, PackJob{name, len(j.Problems) == 0 && ProposalOf(s, j).Accepted})
 	}
+	v.Jobs = slices.Compact(v.Jobs)
 	return v
 }
 
@@ -107,11 +107,7 @@ func (p Pack) Approval() string {
 // packNote tells whoever is accepting a pack's job whose code it is.
 func packNote(s *site.Site, j *spec.Job) string {
 	p := pack.Pack(j.Pack)
-	files, err := p.Read()
-	var key *signature.Key
-	if err == nil {
-		key, err = pack.Signer(files)
-	}
+	key, err := p.Verify()
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return "It cannot be accepted, because " + cause + "."

@@ -3,6 +3,8 @@ package pack
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +21,7 @@ func escapes(jobs []*spec.Job) (problems []spec.Problem) {
 		}
 		for _, script := range scripts(*j) {
 			if !inside(j.Pack, script) {
-				report(fmt.Sprintf("it runs %q, which is outside the pack", script), "keep its scripts inside it, and name a program as it is on the PATH")
+				report(fmt.Sprintf("it runs %q, which is outside the pack", asWritten(j, script)), "keep its scripts inside it, and name a program as it is on the PATH")
 			}
 		}
 		for _, name := range variables(j) {
@@ -29,6 +31,15 @@ func escapes(jobs []*spec.Job) (problems []spec.Problem) {
 		}
 	}
 	return problems
+}
+
+// asWritten gives back the relative path that a script was named by, if it was.
+func asWritten(j *spec.Job, script string) string {
+	recipe, _ := os.ReadFile(j.File)
+	if rel, err := filepath.Rel(j.Dir, script); err == nil && strings.Contains(string(recipe), rel) {
+		return rel
+	}
+	return script
 }
 
 // scripts returns what a job's commands seem to run, were they started in the pack.

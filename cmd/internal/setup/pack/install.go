@@ -7,10 +7,23 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/walle/walle/cmd/internal/engine/bundle"
 )
 
-// ignored keeps what jobs write, and what a crash leaves, out of the user's repository.
-const ignored = "/.data/\n/.work-*/\n"
+// instructGit has the user's repository carry each pack byte for byte, whatever its
+// other rules say, and leave out what jobs write and what a crash leaves.
+func instructGit(packs string) error {
+	for name, text := range map[string]string{
+		".gitignore":     "!*\n/.data/\n/.work-*/\n",
+		".gitattributes": "* -text -filter -ident\n",
+	} {
+		if err := (bundle.Bundle{{Path: name, Data: []byte(text)}}).Write(packs); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
 
 // Install writes the bytes that were reviewed, and their pin. The folder appears
 // whole; a crash before the pin follows leaves a pack that cannot be accepted.
@@ -52,11 +65,8 @@ func (p Pack) replace(change func(work string) error) error {
 	if target, err := os.Readlink(packs); err == nil {
 		return fmt.Errorf("%s is a link to %s\n  hint: make it a plain folder", packs, target)
 	}
-	ignore := filepath.Join(packs, ".gitignore")
-	if _, err := os.Lstat(ignore); err != nil {
-		if err := os.WriteFile(ignore, []byte(ignored), 0o644); err != nil {
-			return err
-		}
+	if err := instructGit(packs); err != nil {
+		return err
 	}
 	work, err := os.MkdirTemp(packs, ".work-")
 	if err != nil {

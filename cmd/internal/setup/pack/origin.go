@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -76,7 +77,9 @@ func (o Origin) fetch(ctx context.Context) (files bundle.Bundle, commit string, 
 		return nil, "", err
 	}
 	if o.isFolder() {
-		files, err = bundle.ReadSource(o.Source)
+		if files, err = bundle.ReadSource(o.Source); errors.Is(err, fs.ErrNotExist) {
+			err = errors.New("there is no such folder\n  hint: a git URL starts with its scheme, such as https://")
+		}
 	} else {
 		files, commit, err = o.clone(ctx)
 	}

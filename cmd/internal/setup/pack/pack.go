@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/bundle"
+	"github.com/walle/walle/cmd/internal/setup/signature"
 	"github.com/walle/walle/spec"
 )
 
@@ -63,6 +64,18 @@ func All(recipes string) ([]Pack, error) {
 	return slices.Compact(all), err
 }
 
+// Problems reports each pack in a recipe folder that is not as it was pinned.
+func Problems(recipes string) (problems []spec.Problem) {
+	all, _ := All(recipes) // the loader reports a folder that cannot be listed
+	for _, p := range all {
+		if _, err := p.Verify(); err != nil {
+			cause, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+			problems = append(problems, spec.Problem{File: p.pinPath(), Line: 1, Message: cause, Hint: hint})
+		}
+	}
+	return problems
+}
+
 // Name returns the pack's name.
 func (p Pack) Name() string { return filepath.Base(p.Dir()) }
 
@@ -96,15 +109,15 @@ func (p Pack) Pin() (pin Pin, err error) {
 	return pin, nil
 }
 
-// Read returns the pack's files, if they are the pinned ones.
-func (p Pack) Read() (bundle.Bundle, error) {
+// Verify fails unless the pack's files are the pinned ones. It returns who signed them, or nil.
+func (p Pack) Verify() (*signature.Key, error) {
 	pin, err := p.Pin()
 	if err != nil {
 		return nil, err
 	}
 	files, err := bundle.Read(p.Dir())
 	if err == nil && files.Digest() == pin.Digest {
-		return files, nil
+		return signer(files)
 	}
 	cause := fmt.Sprintf("its digest is %.12s, not %.12s", files.Digest(), pin.Digest)
 	if err != nil {

@@ -59,7 +59,7 @@ func TestWhatIsInstalledIsWhatWasReviewed(t *testing.T) {
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(source, "job.yaml"), []byte("run: swapped"), 0o600))
 	must(t, r.Install())
-	files, err := r.Pack.Read()
+	files, err := bundle.Read(r.Pack.Dir())
 	if must(t, err); string(files[0].Data) != "run: reviewed" {
 		t.Errorf("installed %q", files[0].Data)
 	}

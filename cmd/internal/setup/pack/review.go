@@ -37,11 +37,13 @@ type Change struct {
 	Executable bool   `json:"executable"`
 }
 
+const whatIsARecipe = "a file is read as a recipe if it ends in .yaml or .yml, and no part of its path starts with . or _"
+
 // An InvalidError lists what is wrong with a pack's recipes.
 type InvalidError []spec.Problem
 
 func (e InvalidError) Error() string {
-	return "the pack is refused:\n" + words.Visible(job.Describe(e))
+	return "the pack is refused:\n" + words.Visible(job.Describe(e)) + "\n" + whatIsARecipe
 }
 
 // Fetch reads a pack from its origin, and checks it against the recipes that it would join.
@@ -54,7 +56,7 @@ func (p Pack) Fetch(ctx context.Context, from Origin, set *spec.Set) (*Review, e
 		return nil, err
 	}
 	r := &Review{Pack: p, Pin: Pin{Version: pinVersion, Origin: from, Commit: commit, Digest: files.Digest()}, files: files}
-	if r.Signer, err = Signer(files); err != nil {
+	if r.Signer, err = signer(files); err != nil {
 		return nil, err
 	} else if r.Signer != nil {
 		r.Pin.Signer = r.Signer.String()
@@ -68,7 +70,7 @@ func (p Pack) Fetch(ctx context.Context, from Origin, set *spec.Set) (*Review, e
 // Current reports whether installing would change none of the pack's bytes, nor where it comes from.
 func (r *Review) Current() bool {
 	pin, _ := r.Pack.Pin()
-	_, err := r.Pack.Read()
+	_, err := r.Pack.Verify()
 	return err == nil && pin.Digest == r.Pin.Digest && pin.Origin == r.Pin.Origin
 }
 
@@ -106,7 +108,7 @@ func (p Pack) rehearse(files bundle.Bundle, set *spec.Set) ([]*spec.Job, error) 
 		return nil, err
 	}
 	staged := Pack(filepath.Join(temp, p.Name()))
-	if err := files.Write(staged.Dir()); err != nil {
+	if err := errors.Join(os.Mkdir(staged.Dir(), 0o700), files.Write(staged.Dir())); err != nil {
 		return nil, err
 	}
 	with := set.WithPack(staged.Dir())
@@ -127,5 +129,5 @@ func (p Pack) rehearse(files bundle.Bundle, set *spec.Set) ([]*spec.Job, error) 
 	if jobs := staged.Jobs(with); len(jobs) > 0 {
 		return jobs, nil
 	}
-	return nil, errors.New("the pack has no jobs\n  hint: a recipe ends in .yaml or .yml, and no part of its path starts with . or _")
+	return nil, errors.New("the pack has no jobs\n  hint: " + whatIsARecipe)
 }

@@ -18,9 +18,9 @@ const (
 	signatureFile = "pack.sum.minisig"
 )
 
-// Signer returns the key that signed the files, or nil if they carry no signature.
+// signer returns the key that signed the files, or nil if they carry no signature.
 // One that they carry and that does not hold is an error, never the same as none.
-func Signer(files bundle.Bundle) (*signature.Key, error) {
+func signer(files bundle.Bundle) (*signature.Key, error) {
 	signed, found := files.Find(signatureFile)
 	if !found {
 		return nil, nil

@@ -10,9 +10,6 @@ import (
 	"aead.dev/minisign"
 )
 
-// ErrOtherKey means that a signature names another key than the one it was held to.
-var ErrOtherKey = errors.New("signed by another key")
-
 // A Key is a signer's public key.
 type Key struct{ public minisign.PublicKey }
 
@@ -34,24 +31,16 @@ func (k Key) ID() string { return id(k.public.ID()) }
 
 // Verify returns nil if signature, the text of a .minisig file, is k's over message.
 func (k Key) Verify(message, signature []byte) error {
-	switch signer, err := Signer(signature); {
+	var s minisign.Signature
+	switch err := s.UnmarshalText(signature); {
 	case err != nil:
-		return err
-	case signer != k.ID():
-		return fmt.Errorf("%w: %s, not %s", ErrOtherKey, signer, k.ID())
+		return errors.New("the signature is not in minisign's format")
+	case s.KeyID != k.public.ID():
+		return fmt.Errorf("signed by another key: %s, not %s", id(s.KeyID), k.ID())
 	case !minisign.Verify(k.public, message, signature):
 		return errors.New("the signature does not match the contents")
 	}
 	return nil
-}
-
-// Signer returns the id of the key that a signature claims to be from, unchecked.
-func Signer(signature []byte) (string, error) {
-	var s minisign.Signature
-	if err := s.UnmarshalText(signature); err != nil {
-		return "", errors.New("the signature is not in minisign's format")
-	}
-	return id(s.KeyID), nil
 }
 
 func id(n uint64) string { return fmt.Sprintf("%016X", n) }

@@ -39,7 +39,7 @@ func TestVerify(t *testing.T) {
 		"prehashed":       {hashing.Sign(private), ""},
 		"other message":   {minisign.Sign(private, []byte("another")), "does not match"},
 		"changed comment": {bytes.Replace(plain, []byte("honest"), []byte("forged"), 1), "does not match"},
-		"other key":       {minisign.Sign(stranger, message), ErrOtherKey.Error()},
+		"other key":       {minisign.Sign(stranger, message), "signed by another key"},
 		"cut":             {plain[:len(plain)/2], "format"},
 		"empty":           {nil, "format"},
 	} {
