@@ -54,7 +54,7 @@ func (d decoder) toolRule(n *node) string {
 
 // staff gives a job with a prompt its Agent, and the caution that goes with one.
 func (f *folder) staff(d decoder, j *draft) {
-	if !slices.ContainsFunc(j.Phases, Phase.UsesModels) {
+	if !slices.ContainsFunc(j.Phases, Phase.usesModels) {
 		j.Permissions.Tools = nil
 		if !d.root.Faulty { // or else the prompt may be what is faulty
 			d.onlyWith(d.root, "a prompt", "models", "routing", "execution", "context", "stall_after")

@@ -114,7 +114,7 @@ func (d decoder) houseFixes(j *draft) {
 			j.Phases[i].IfInterrupted = cmp.Or(p.IfInterrupted, Rerun)
 		}
 	}
-	if j.agent.Plan && slices.ContainsFunc(j.Phases, func(p Phase) bool { return p.Fix != nil && p.UsesModels() }) {
+	if j.agent.Plan && slices.ContainsFunc(j.Phases, func(p Phase) bool { return p.Fix != nil && p.usesModels() }) {
 		d.fail(d.fixes()[0], " cannot change anything under `execution: plan`", "set `execution: act`")
 	}
 }

@@ -83,8 +83,8 @@ type Phase struct {
 	IfInterrupted Interruption `json:"if_interrupted"` // the job's, unless the phase sets its own
 }
 
-// UsesModels reports whether the phase is carried out by the job's Agent.
-func (p Phase) UsesModels() bool { return p.Prompt != "" || p.Fix != nil && p.Fix.Hook.IsZero() }
+// usesModels reports whether the phase is carried out by the job's Agent.
+func (p Phase) usesModels() bool { return p.Prompt != "" || p.Fix != nil && p.Fix.Hook.IsZero() }
 
 // A Proof is evidence that a phase did its work. One of File, Command and HTTP is set.
 type Proof struct {

@@ -40,7 +40,7 @@ type Memory struct {
 type Crystalium struct {
 	Address
 	Command Command       `json:"command,omitzero"`
-	Timeout time.Duration `json:"timeout_ns,omitempty"`
+	Timeout time.Duration `json:"timeout,omitempty"`
 }
 
 // Update says where new releases of walle come from.

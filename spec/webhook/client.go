@@ -33,10 +33,10 @@ type Client struct {
 
 	// RootCAs are the authorities to trust; nil means the system's.
 	RootCAs *x509.CertPool
-	// Resolve finds the addresses of a name; nil means the system's resolver.
-	Resolve func(ctx context.Context, name string) ([]netip.Addr, error)
-	// Dial connects to an address that has passed the guard; nil means plain TCP.
-	Dial func(ctx context.Context, address netip.AddrPort) (net.Conn, error)
+
+	// Tests replace these two.
+	lookUp  func(ctx context.Context, name string) ([]netip.Addr, error)
+	dialTCP func(ctx context.Context, address netip.AddrPort) (net.Conn, error)
 }
 
 // Check returns the error that Send would give for the secret or the URL. It

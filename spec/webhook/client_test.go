@@ -42,14 +42,14 @@ func newRig(t *testing.T, handler http.HandlerFunc) *rig {
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	r.RootCAs.AddCert(server.Certificate())
-	r.Resolve = func(context.Context, string) (ips []netip.Addr, _ error) {
+	r.lookUp = func(context.Context, string) (ips []netip.Addr, _ error) {
 		r.lookups++
 		for _, answer := range r.answers {
 			ips = append(ips, netip.MustParseAddr(answer))
 		}
 		return ips, nil
 	}
-	r.Dial = func(_ context.Context, address netip.AddrPort) (net.Conn, error) {
+	r.dialTCP = func(_ context.Context, address netip.AddrPort) (net.Conn, error) {
 		r.dialled = append(r.dialled, address.String())
 		return net.Dial("tcp", server.Listener.Addr().String())
 	}
@@ -119,8 +119,8 @@ func TestRebindingGainsNothing(t *testing.T) {
 func TestNextAddressIsTried(t *testing.T) {
 	r := newRig(t, accept)
 	r.answers = []string{"2606:2800::1", public}
-	dial := r.Dial
-	r.Dial = func(ctx context.Context, address netip.AddrPort) (net.Conn, error) {
+	dial := r.dialTCP
+	r.dialTCP = func(ctx context.Context, address netip.AddrPort) (net.Conn, error) {
 		if address.Addr().Is6() {
 			return nil, errors.New("no route")
 		}

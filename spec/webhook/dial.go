@@ -61,15 +61,15 @@ func (c Client) resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{ip}, nil
 	}
-	if c.Resolve != nil {
-		return c.Resolve(ctx, host)
+	if c.lookUp != nil {
+		return c.lookUp(ctx, host)
 	}
 	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }
 
 func (c Client) dial(ctx context.Context, address netip.AddrPort) (net.Conn, error) {
-	if c.Dial != nil {
-		return c.Dial(ctx, address)
+	if c.dialTCP != nil {
+		return c.dialTCP(ctx, address)
 	}
 	dialer := net.Dialer{Timeout: dialTimeout}
 	return dialer.DialContext(ctx, "tcp", address.String())
