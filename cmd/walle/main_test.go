@@ -8,7 +8,8 @@ import (
 	"testing"
 )
 
-// walle is the path of the binary under test, built as a user would build it.
+// walle is the path of the binary under test, built as a user would build it. Its
+// version is fixed, since a plain build takes one from git or has none.
 var walle string
 
 func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
@@ -24,7 +25,7 @@ func buildAndRun(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	walle = filepath.Join(dir, "walle")
-	build := exec.Command("go", "build", "-o", walle)
+	build := exec.Command("go", "build", "-ldflags", "-X main.version=1.0.0", "-o", walle)
 	if os.Getenv(raceVar) != "" {
 		build.Args, build.Env = append(build.Args, "-race"), append(os.Environ(), "CGO_ENABLED=1")
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,10 @@ func updateCommand() command {
 func runUpdate(c *call, s *site.Site) error {
 	if err := checkUpdateFlags(c); err != nil {
 		return err
+	}
+	// The Settings may be among these, and then the feed is not the one that they name.
+	if problems := s.Set.OtherProblems(); len(problems) > 0 && !c.Bool("rollback") {
+		note("invalid recipes are not in force:\n%s", describe(problems))
 	}
 	u := view.UpdaterOf(s, currentVersion())
 	if c.IsSet("channel") {
@@ -78,18 +83,18 @@ func checkUpdateFlags(c *call) error {
 
 // takeLatest returns the version that it installed, if any.
 func takeLatest(c *call, u *update.Updater) (string, error) {
-	if u.Feed == "" {
-		return "", update.ErrNoFeed
-	}
 	r, err := u.Check(context.Background())
 	switch expected := update.Bare(c.String("expect")); {
 	case err != nil:
 		return "", err
 	case expected != "" && expected != r.Version:
-		return "", exit{exitRefused, fmt.Errorf("nothing was changed: %s is not the latest release\n  hint: walle update --check", expected)}
+		return "", exit{exitRefused, fmt.Errorf("nothing was changed: %s is not the latest release, which is %s", expected, cmp.Or(r.Version, "none"))}
 	case expected != "" && !u.Newer(expected):
 		return "", exit{exitRefused, fmt.Errorf("nothing was changed: %s is not newer than this walle, which is %s", expected, u.Version)}
 	case c.Bool("check") || r.Version == "":
+		if _, err := u.Key(); err != nil {
+			note("%v", err)
+		}
 		return "", nil
 	case !update.Valid(u.Version):
 		return "", fmt.Errorf("this build has no version, so %s may be older\n  hint: update it the way you built it", r.Version)
@@ -117,6 +122,7 @@ func rollBack(c *call, u *update.Updater) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	note("the binary that the last update replaced is walle %s", previous)
 	return replaceSelf(c, self, previous, func(ctx context.Context) error { return u.Rollback(ctx, self, previous) })
 }
 

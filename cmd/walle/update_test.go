@@ -24,11 +24,10 @@ type updating struct {
 
 func TestUpdate(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it builds walle twice")
+		t.Skip("it builds walle again")
 	}
 	t.Parallel()
-	older, newer := buildVersion(t, "1.0.0"), buildVersion(t, "1.1.0")
-	release, err := os.ReadFile(newer)
+	release, err := os.ReadFile(buildVersion(t, "1.1.0"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +40,7 @@ func TestUpdate(t *testing.T) {
 			u := updating{&served{T: t, home: t.TempDir(), browser: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}, mockfeed.New(t)}
 			u.binary = filepath.Join(u.home, "walle")
 			u.feed.Publish("1.1.0", release)
-			u.sh(`mkdir recipes; printf %s "$1" >recipes/settings.yaml; cp "$2" walle`, u.feed.Settings(), older)
+			u.sh(`mkdir recipes; printf %s "$1" >recipes/settings.yaml; cp "$2" walle`, u.feed.Settings(), walle)
 			t.Cleanup(func() { endRuns(filepath.Join(u.home, "state")) })
 			story(u)
 		})
@@ -98,13 +97,15 @@ func thereAndBack(u updating) {
 func updateRefusals(u updating) {
 	u.feed.Publish("1.2.0-beta.1", nil)
 	u.says("./walle update", exitRefused, "add --yes")
-	u.says("./walle update --yes --expect 1.0.5", exitRefused, "1.0.5 is not the latest")
+	u.says("./walle update --yes --expect 1.0.5", exitRefused, "1.0.5 is not the latest release, which is 1.1.0")
 	u.says("./walle update --yes --expect 1.1.0 --channel beta", exitRefused, "1.1.0 is not the latest")
 	u.says("./walle update --expect latest", exitUsage, "not a version")
 	u.says("./walle update --channel nightly", exitUsage, "choose stable or beta")
 	u.says("./walle update --rollback --check", exitUsage, "asks no feed")
 	u.says("./walle update --rollback --yes", exitFailed, "nothing to go back to")
-	u.says("cp walle mine; $WALLE update --check", 0, "no version to compare")
+	u.sh("cp walle mine")
+	u.says("mkdir typo; sed 's/public_key:.*/public_key: k.pub/' recipes/settings.yaml >typo/s.yaml; ./walle update --recipes typo --state typo/.s", exitFailed, "typo/s.yaml:4: ")
+	u.says("sed /public_key/d recipes/settings.yaml >typo/s.yaml; ./walle update --check --recipes typo --state typo/.s", 0, "there is no key")
 	if _, err := exec.LookPath("dpkg-query"); err == nil {
 		u.sh(`mkdir -p dpkg/info; echo "$(pwd -P)/walle" >dpkg/info/walle.list; printf %s "$1" >dpkg/status`,
 			"Package: walle\nStatus: install ok installed\nVersion: 1.0.0\nArchitecture: all\nMaintainer: m\nDescription: d\n")
@@ -128,11 +129,12 @@ func updateRefusals(u updating) {
 }
 
 func badStartRollsBack(u updating) {
-	u.sh(`echo 'run: "true"' >recipes/a.yaml; ./walle run a; cp walle mine; echo "timout: 1s" >recipes/b.yaml; echo '{"version": 99}' >state/jobs/c.json`)
+	u.sh(`echo 'run: "true"' >recipes/a.yaml; ./walle run a; cp walle mine; printf 'timout: 1s\n---\n{name: d, timout: 1s}\n---\n{kind: Budget, x: 1}' >recipes/b.yaml; echo '{"version": 99}' >state/jobs/c.json`)
 	const snapshot = "find recipes state | sort | xargs ls -ldi; find state -type f | sort | xargs cksum"
 	before := u.sh(snapshot)
-	u.says("./walle start-check $PWD/recipes $PWD/state", 0, `b.yaml":"line 1: `)
-	u.says("./walle start-check $PWD/recipes $PWD/state", 0, `"the record of c":`)
+	for _, unreadable := range []string{`"the job b":`, `"the job d":`, `/b.yaml":`, `"the record of c":`} {
+		u.says("./walle start-check $PWD/recipes $PWD/state", 0, unreadable)
+	}
 	if after := u.sh(snapshot); after != before {
 		u.Errorf("the start-up check changed\n%s\ninto\n%s", before, after)
 	}

@@ -3,6 +3,7 @@ package site
 import (
 	"github.com/walle/walle/cmd/internal/engine/catalog"
 	"github.com/walle/walle/cmd/internal/engine/clock"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/spec"
 )
 
@@ -22,4 +23,14 @@ func (src *Source) Open() (s *Site, edition int, err error) {
 		return set, err
 	})
 	return s, edition, err
+}
+
+// OpenHost is Open for what stays with this host. It asks a fleet nothing, so its jobs are not to be gone by.
+func (src *Source) OpenHost() (*Site, error) {
+	l := ledger.Open(src.State, src.Clock)
+	set, _, err := src.shelf.Load(src.Recipes, l.LastSettings())
+	if err != nil {
+		return nil, NoRecipes(err)
+	}
+	return &Site{Ledger: l, Set: set}, nil
 }

@@ -34,14 +34,21 @@ type call struct {
 }
 
 // api makes a handler of a function whose result is sent as JSON.
-func api[V any](handle func(*call) (V, error)) handler {
-	return onSite(func(c *call) error {
+func api[V any](handle func(*call) (V, error)) handler { return onSite(asJSON(handle)) }
+
+// hostAPI is api for what a fleet does not share, which must not wait on etcd.
+func hostAPI[V any](handle func(*call) (V, error)) handler {
+	return on((*site.Source).OpenHost, asJSON(handle))
+}
+
+func asJSON[V any](handle func(*call) (V, error)) func(*call) error {
+	return func(c *call) error {
 		v, err := handle(c)
 		if err == nil {
 			writeJSON(c.reply, c.status, v)
 		}
 		return err
-	})
+	}
 }
 
 // shows makes a handler of a view that cannot fail.
@@ -64,11 +71,18 @@ func readable[V any](c *call, of func(*site.Site) (V, error)) V {
 
 // onSite makes a handler of a function that writes its own reply, unless it fails.
 func onSite(handle func(*call) error) handler {
-	return func(s *Server, w http.ResponseWriter, r *http.Request) {
-		opened, _, err := s.Source.Open()
-		if err == nil {
-			err = opened.Reach()
+	return on(func(src *site.Source) (*site.Site, error) {
+		opened, _, err := src.Open()
+		if err != nil {
+			return nil, err
 		}
+		return opened, opened.Reach()
+	}, handle)
+}
+
+func on(open func(*site.Source) (*site.Site, error), handle func(*call) error) handler {
+	return func(s *Server, w http.ResponseWriter, r *http.Request) {
+		opened, err := open(s.Source)
 		if err != nil {
 			writeError(w, refusal{http.StatusServiceUnavailable, err})
 			return

@@ -22,9 +22,9 @@ const installLog = "update-install.log"
 
 func updateRoutes() []route {
 	return []route{
-		{"GET /api/update", loggedIn, api(lastCheck)},
-		{"POST /api/update/check", loggedIn, api(checkForUpdate)},
-		{"POST /api/update/install", loggedIn, api(installUpdate)},
+		{"GET /api/update", loggedIn, hostAPI(lastCheck)},
+		{"POST /api/update/check", loggedIn, hostAPI(checkForUpdate)},
+		{"POST /api/update/install", loggedIn, hostAPI(installUpdate)},
 	}
 }
 

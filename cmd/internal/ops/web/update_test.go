@@ -13,6 +13,7 @@ func TestUpdateShowsTheLastCheck(t *testing.T) {
 	r, feed := newRig(t, nil), mockfeed.New(t)
 	r.get("/api/update").is(http.StatusOK, `"status":"no_feed"`)
 	r.post("/api/update/check", "").is(http.StatusConflict, "update.feed")
+	r.get("/api/update").is(http.StatusOK, `"error":null`)
 
 	r.write("settings.yaml", feed.Settings())
 	if r.get("/api/update").is(http.StatusOK, `"status":"unchecked"`, `"checked_at":null`); feed.Asked() > 0 {
@@ -27,6 +28,23 @@ func TestUpdateShowsTheLastCheck(t *testing.T) {
 	feed.Put(mockfeed.List, nil)
 	r.post("/api/update/check", "").is(http.StatusConflict, "404")
 	r.get("/api/update").is(http.StatusOK, `"status":"check_failed","latest":"1.2.3"`, "404")
+}
+
+func TestUpdateAsksAFleetNothing(t *testing.T) {
+	t.Parallel()
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	r := newRig(t, map[string]string{"settings.yaml": "kind: Settings\nfleet: {endpoints: [" + gone.URL + "]}"})
+	r.get("/api/overview").is(http.StatusServiceUnavailable)
+	r.get("/api/update").is(http.StatusOK, `"status":"no_feed"`)
+}
+
+func TestAnUnversionedBuildIsOfferedNothing(t *testing.T) {
+	t.Parallel()
+	feed := mockfeed.New(t)
+	feed.Publish("1.2.3", nil)
+	r := newRig(t, map[string]string{"settings.yaml": feed.Settings()}, func(c *Config) { c.Version = "devel" })
+	r.post("/api/update/check", "").is(http.StatusOK, `"status":"unversioned"`, `"available":false`)
 }
 
 func TestARelayedRequestInstallsNothing(t *testing.T) {

@@ -18,8 +18,8 @@ const (
 	maxRedirects = 5
 )
 
-// ErrNoFeed means that neither the build nor the Settings say where releases are.
-var ErrNoFeed = errors.New("this walle was built with no feed of releases\n  hint: set update.feed and update.public_key in Settings")
+// errNoFeed means that neither the build nor the Settings say where releases are.
+var errNoFeed = errors.New("this walle was built with no feed of releases\n  hint: set update.feed and update.public_key in Settings")
 
 // A Release is what a feed lists. None of it is signed, so none is trusted.
 type Release struct {
@@ -33,9 +33,6 @@ type Release struct {
 }
 
 func (u *Updater) releases(ctx context.Context) ([]Release, error) {
-	if u.Feed == "" {
-		return nil, ErrNoFeed
-	}
 	text, err := u.fetch(ctx, u.Feed, maxFeedBytes)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,13 @@ func TestChannels(t *testing.T) {
 	}
 }
 
+func TestABuildWithNoVersionTakesNoRelease(t *testing.T) {
+	r := newRig(t)
+	r.Version = "devel"
+	r.feed.Publish("1.1.0", program("1.1.0", ""))
+	r.wantError(r.install(), "not newer")
+}
+
 func TestAFailedCheckKeepsTheLastAnswer(t *testing.T) {
 	r := newRig(t)
 	r.Feed += "?token=s3cret"

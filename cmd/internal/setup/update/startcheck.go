@@ -31,7 +31,7 @@ const (
 // A verdict is what a binary says of itself and of a site.
 type verdict struct {
 	Version    string            `json:"version"`
-	Unreadable map[string]string `json:"unreadable"` // why, by recipe file or record
+	Unreadable map[string]string `json:"unreadable"` // why, by job, record or other recipe file
 }
 
 // Main is the start-up check. Given a recipe folder and a state folder, it does
@@ -57,8 +57,14 @@ func unreadable(recipes string, l *ledger.Ledger) map[string]string {
 	}
 	set, err := spec.Load(recipes, l.LastSettings())
 	if note("the recipe folder", err); err == nil {
-		for _, p := range set.Problems {
-			found[p.File] = fmt.Sprintf("line %d: %s", p.Line, p.Message)
+		// A job goes by its name, so that one which is broken excuses no other in its file.
+		for _, j := range set.Jobs {
+			if len(j.Problems) > 0 {
+				note("the job "+j.Name, j.Problems[0])
+			}
+		}
+		for _, p := range set.OtherProblems() {
+			note(p.File, p)
 		}
 	}
 	names, err := l.Names()

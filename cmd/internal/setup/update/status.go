@@ -51,6 +51,9 @@ func read[T any](l *ledger.Ledger, key string) (T, error) {
 // Check asks the feed, records how that went, and returns the channel's latest
 // release, which has no version if there is none.
 func (u *Updater) Check(ctx context.Context) (Release, error) {
+	if u.Feed == "" {
+		return Release{}, errNoFeed
+	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	all, err := u.releases(ctx)
