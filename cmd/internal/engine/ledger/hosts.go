@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -113,10 +112,10 @@ func (l *Ledger) CheckIn(t Tick, zone string) (warning string, err error) {
 	next := sightings{At: t.At, Hosts: map[string]sighting{}}
 	for _, h := range hosts {
 		next.Hosts[h.Name] = seen.next(h, t.At)
-		switch ticking := t.At.Sub(h.At) < TickPatience; {
-		case h.Name == l.Here && h.ID != l.Fleet.ID && ticking:
+		switch {
+		case h.Name == l.Here && h.ID != l.Fleet.ID && t.At.Sub(h.At) < TickPatience:
 			warning = "another host of the fleet is also named " + l.Here + "; set WALLE_HOST on one of them, and run `walle fleet join` there"
-		case h.Name != l.Here && zone != "" && h.Zone != "" && h.Zone != zone && ticking:
+		case h.Name != l.Here && zone != "" && h.Zone != "" && h.Zone != zone: // even a silent one may have run the slot
 			return "", fmt.Errorf("this host's time zone is not that of %s, so the two would run a slot twice, and nothing starts here\n  hint: set `timezone` in the Settings", h.Name)
 		}
 	}
@@ -160,15 +159,36 @@ func (l *Ledger) HostNames() []string {
 	return slices.Compact(names)
 }
 
+// AnyOther reports whether some other host that is ticking passes a test.
+func (l *Ledger) AnyOther(test func(Host) bool) bool {
+	hosts, _ := l.Hosts() // whoever needs the fleet will hear that it is out of reach
+	return slices.ContainsFunc(hosts, func(h Host) bool { return h.Name != l.Here && h.Ticking && test(h) })
+}
+
+// Standing changes whenever this host might judge a job otherwise for what it knows of the hosts.
+func (l *Ledger) Standing() string {
+	hosts, _ := l.Hosts() // a tick that cannot read them has stood down
+	text := l.Here
+	for _, h := range hosts {
+		if text += fmt.Sprint(" ", h.Name, " ", h.Ticking); h.Name == l.Here {
+			text += h.Revision.Commit
+		}
+	}
+	return text
+}
+
 // author says how a host stands. One that may just have joined, or that cannot be asked about, is ticking.
 func (l *Ledger) author(name string) job.Author {
+	if name == "" { // as of a new record
+		return job.Forgotten
+	}
 	hosts, _ := l.Hosts()
 	if i := slices.IndexFunc(hosts, func(h Host) bool { return h.Name == name }); i >= 0 && !hosts[i].Ticking {
 		return job.Silent
 	} else if i >= 0 {
 		return job.Ticking
 	}
-	if _, err := state.Get[Host](l.Store, hostsFolder+"/"+cmp.Or(name, l.Here)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := state.Get[Host](l.Store, hostsFolder+"/"+name); errors.Is(err, fs.ErrNotExist) {
 		return job.Forgotten
 	}
 	return job.Ticking

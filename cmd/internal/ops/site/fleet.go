@@ -24,6 +24,12 @@ func (s *Site) Reach() error {
 // Preloaded returns the site for looking at every job: see ledger.Preloaded.
 func (s *Site) Preloaded(more ...ledger.Part) (*Site, error) {
 	l, err := s.Ledger.Preloaded(more...)
+	if err == nil && s.Fleet != nil {
+		// Each job that has no record is looked for in history, of which there is little while most are new.
+		if names, _ := l.Names(); len(names) < len(s.Set.Jobs)/2 {
+			l, err = l.Preloaded(ledger.Histories)
+		}
+	}
 	return &Site{l, s.Set, s.Barred}, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
 )
 
@@ -23,7 +24,20 @@ func Aside(j *spec.Job, r *job.Record, here string) (why, hint string) {
 	case !job.RunsOn(j, here):
 		return "it runs only on " + strings.Join(j.Hosts, " or ") + ", and this host is " + here, "use `walle run " + name + "` there"
 	}
+	if own := r.Objecting[here]; own != "" {
+		return "on this host it has " + own, "make those files the same as on the host where it was accepted"
+	} else if watcher := r.Triggers.Watch.Host; watcher != "" && r.Again == nil {
+		return "its next run is for a file on " + watcher, "use `walle run " + name + "` there"
+	}
 	return "its unfinished work goes on where its workspace is, on another host", "use `walle run " + name + "` on the host that `walle runs " + name + "` shows"
+}
+
+// anyInstance lets another host's instance stand for a job of which this host has none.
+func anyInstance(s *site.Site, name string) string {
+	if all := s.Instances(name); len(all) > 0 && s.Set.Job(job.Instance(name, s.Here)) == nil {
+		return all[0].Name
+	}
+	return name
 }
 
 func atRevision(r job.Revision) string {

@@ -34,10 +34,7 @@ type Term struct {
 
 // ProposalFor is ProposalOf for the job of a name, if it is one that needs acceptance.
 func ProposalFor(s *site.Site, name string) (Proposal, error) {
-	if all := s.Instances(name); len(all) > 0 && s.Set.Job(job.Instance(name, s.Here)) == nil {
-		name = all[0].Name // one acceptance holds for all
-	}
-	j, err := s.Job(name)
+	j, err := s.Job(anyInstance(s, name)) // one acceptance holds for all
 	if err != nil {
 		return Proposal{}, err
 	}

@@ -29,7 +29,7 @@ type JobDetail struct {
 
 // JobDetailOf returns a job with up to limit of its runs, and as many events.
 func JobDetailOf(s *site.Site, name string, limit int) (JobDetail, error) {
-	subject, err := s.Subject(name)
+	subject, err := s.Subject(anyInstance(s, name))
 	j := subject.Job
 	if err != nil {
 		return JobDetail{}, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/setup/studio"
 	"github.com/walle/walle/spec"
@@ -60,14 +61,17 @@ func (d Draft) Open(s *site.Site) (*studio.Draft, error) {
 		}
 		return studio.Start(s.Set, all[i], d.Name)
 	}
-	subject, err := s.Subject(d.Name)
+	subject, err := s.Subject(anyInstance(s, d.Name))
+	name, _ := job.SplitInstance(d.Name)
 	if err != nil {
 		return nil, err
 	}
-	if subject.Job == nil || !slices.ContainsFunc(s.Set.Sources, func(src spec.Source) bool { return slices.Contains(src.Jobs, d.Name) }) {
+	if subject.Job == nil || !slices.ContainsFunc(s.Set.Sources, func(src spec.Source) bool { return slices.Contains(src.Jobs, name) }) {
 		return nil, site.Missingf("%s has no recipe in %s", d.Name, s.Set.Dir)
 	}
-	return studio.Open(s.Set, subject.Job)
+	written := *subject.Job
+	written.Name = name // every host's instance has the one recipe
+	return studio.Open(s.Set, &written)
 }
 
 // RecipeOf opens a Draft's recipe. The form is that of the file, and the preview has the changes.
@@ -90,7 +94,7 @@ func slotsAhead(s *site.Site, j *spec.Job) []Time {
 		return times
 	}
 	r, _ := s.Record(j.Name) // a job that has never run has no slots behind it
-	for _, at := range r.Slots.Upcoming(j, s.Host, previewedRuns, s.Clock.Now()) {
+	for _, at := range r.Slots.Upcoming(j, s.JitterSeed(), previewedRuns, s.Clock.Now()) {
 		times = append(times, Time{at})
 	}
 	return times

@@ -8,8 +8,16 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
-	"github.com/walle/walle/cmd/internal/ops/resilience/etcdtest"
+	"github.com/walle/walle/internal/etcdtest"
 )
+
+func TestAJobOfEachHostIsEditedAsOneRecipe(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, map[string]string{"jobs.yaml": "name: all\nhosts: each\nrun: echo each\n"})
+	for _, name := range []string{"all", job.Instance("all", r.site().Here)} {
+		r.get("/api/studio/jobs/"+name).is(http.StatusOK, "echo each")
+	}
+}
 
 func TestThePageFollowsTheWholeFleet(t *testing.T) {
 	t.Parallel()

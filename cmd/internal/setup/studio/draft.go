@@ -103,7 +103,7 @@ func checkName(set *spec.Set, name string) *Problem {
 		return refuse("the job needs a name", "give one such as nightly-report")
 	case len(name) > maxName || !strings.Contains(first, name[:1]) || strings.Trim(name, first+"-_") != "":
 		return refuse("that is not a name", fmt.Sprintf("use up to %d lower-case letters, digits, - and _, starting with a letter or digit", maxName))
-	case set.Job(name) != nil:
+	case set.Job(name) != nil || slices.ContainsFunc(set.Sources, func(s spec.Source) bool { return slices.Contains(s.Jobs, name) }):
 		return refuse("there is already a job named "+name, "choose another name")
 	}
 	if _, err := os.Lstat(filepath.Join(set.Dir, name+".yaml")); err == nil {
