@@ -199,7 +199,7 @@ func Pull(ctx context.Context, s *site.Site, waiting func(what string)) (Moved, 
 	if err := closeForPull(ctx, s, waiting); err != nil {
 		return v, err
 	}
-	records, err := s.Ledger.Pull()
+	records, err := s.Pull()
 	if v.Records = &records; err == nil {
 		err = carryOver(s, func(plain string) (from, to string) { return job.Instance(plain, s.Here), plain })
 	}
