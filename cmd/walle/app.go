@@ -44,12 +44,12 @@ type command struct {
 	subs    []command
 }
 
-func newApp() *cli.App {
-	app := &cli.App{Name: "walle", Usage: tagline, HideHelp: true, HideVersion: true, Writer: io.Discard, ExitErrHandler: func(*cli.Context, error) {}}
-	for _, c := range allCommands() {
-		app.Commands = append(app.Commands, c.cli("walle"))
+// newApp holds only the command that was named, which spares every start the others' flags.
+func newApp(c command) *cli.App {
+	return &cli.App{
+		Name: "walle", Usage: tagline, Commands: []*cli.Command{c.cli("walle")},
+		HideHelp: true, HideVersion: true, Writer: io.Discard, ExitErrHandler: func(*cli.Context, error) {},
 	}
-	return app
 }
 
 func allCommands() []command {

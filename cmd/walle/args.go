@@ -15,6 +15,7 @@ import (
 // at the first argument, so they are put first before it sees them.
 type line struct {
 	path    []string // the command's names
+	first   command  // the first of them
 	command command  // the last of them, or one that holds them all
 	flags   []string
 	args    []string
@@ -46,6 +47,9 @@ func parseLine(words []string) line {
 func (l *line) takeWord(word string) {
 	if i := slices.IndexFunc(l.command.subs, func(c command) bool { return c.name == word }); i >= 0 && len(l.args) == 0 {
 		l.path, l.command = append(l.path, word), l.command.subs[i]
+		if len(l.path) == 1 {
+			l.first = l.command
+		}
 	} else {
 		l.args = append(l.args, word)
 	}
@@ -79,7 +83,7 @@ func findFlag(flags []cli.Flag, name string) (cli.DocGenerationFlag, bool) {
 	return nil, false
 }
 
-func runApp(app *cli.App, words []string) error {
+func runApp(words []string) error {
 	if len(words) > 0 && words[0] == completeArg {
 		return complete(words[1:])
 	}
@@ -99,7 +103,7 @@ func runApp(app *cli.App, words []string) error {
 		if err := l.checkFlags(); err != nil {
 			return err
 		}
-		return app.Run(slices.Concat([]string{"walle"}, l.path, l.flags, []string{"--"}, l.args))
+		return newApp(l.first).Run(slices.Concat([]string{"walle"}, l.path, l.flags, []string{"--"}, l.args))
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func main() {
 			os.Exit(update.Main(args[1:], currentVersion()))
 		}
 	}
-	err := runApp(newApp(), args)
+	err := runApp(args)
 	if err == nil {
 		return
 	}
