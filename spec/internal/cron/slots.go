@@ -58,6 +58,9 @@ func (e Expr) Count(after, through time.Time, zone *time.Location) int {
 // skipAhead passes over months that cannot match, to where a search may go on.
 func (e Expr) skipAhead(from int64) int64 {
 	year, month, _ := instant(from - drift).Date()
+	if e.inMonth(month) {
+		return from
+	}
 	for n := 0; n < 12 && !e.inMonth(month); n++ {
 		month++
 	}
@@ -67,6 +70,9 @@ func (e Expr) skipAhead(from int64) int64 {
 // skipBack is skipAhead for a search into the past.
 func (e Expr) skipBack(to int64) int64 {
 	year, month, _ := instant(to + drift).Date()
+	if e.inMonth(month) {
+		return to
+	}
 	for n := 0; n < 12 && !e.inMonth(month); n++ {
 		month--
 	}
