@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -54,6 +55,7 @@ func runTick(c *call) error {
 		}
 		return exit{code: proc.Init(append([]string{self}, os.Args[1:]...))}
 	}
+	debug.SetGCPercent(200) // so that an idle tick ends before its first collection
 	now, err := c.clock()
 	if err != nil {
 		return err
