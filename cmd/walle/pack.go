@@ -82,8 +82,8 @@ func installedPack(c *call, s *site.Site) (pack.Pack, error) {
 
 // mistakenPack points whoever gave a pack's name for a job's to the pack's jobs.
 func mistakenPack(s *site.Site, name string) error {
-	p, err := pack.Named(s.Set.Dir, name)
-	if err != nil || s.Set.Job(name) != nil {
+	p, _ := pack.Named(s.Set.Dir, name) // empty if no pack can have the name
+	if p == "" || s.Set.Job(name) != nil {
 		return nil
 	}
 	if names := unaccepted(s, p); len(names) > 0 {
