@@ -1,10 +1,6 @@
 package spec
 
-import (
-	"path/filepath"
-	"strings"
-	"time"
-)
+import "time"
 
 // A Fleet is the etcd through which several hosts share one recipe folder's state.
 type Fleet struct {
@@ -25,32 +21,4 @@ type Fleet struct {
 type Origin struct {
 	Recipes string `json:"recipes"`
 	Home    string `json:"home,omitempty"`
-}
-
-// Portable returns text with recipes and home in place of those folders, so that
-// it is the same wherever they are.
-func (o Origin) Portable(text, recipes, home string) string {
-	return replaceFolder(replaceFolder(text, o.Recipes, recipes), o.Home, home)
-}
-
-func replaceFolder(text, folder, with string) string {
-	if !filepath.IsAbs(folder) || folder == "/" || !strings.Contains(text, folder) {
-		return text
-	}
-	inName := func(c byte) bool {
-		return c >= 0x80 || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c == '.'
-	}
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, folder)
-		switch out.WriteString(before); {
-		case !found:
-			return out.String()
-		case before != "" && inName(before[len(before)-1]) || after != "" && inName(after[0]):
-			out.WriteString(folder)
-		default:
-			out.WriteString(with)
-		}
-		text = after
-	}
 }

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/walle/walle/cmd/internal/ops/resilience/etcdtest"
+	"github.com/walle/walle/internal/etcdtest"
 )
 
 func init() {
@@ -24,6 +25,7 @@ var etcds sync.Map
 // etcd start FILE [FLAG…] starts a server, whose URL replaces http://etcd in the file.
 // etcd kill and etcd restart keep its data. etcd ctl ARG… runs etcdctl. etcd requests
 // notes how many it has had, and etcd requests MOST checks how many more since then.
+// etcd quiet PROGRAM ARG… runs a program, which must write no job's record.
 func cmdEtcd(ts *testscript.TestScript, _ bool, args []string) {
 	if args[0] == "start" {
 		server, err := etcdtest.Start(args[2:]...)
@@ -44,6 +46,17 @@ func cmdEtcd(ts *testscript.TestScript, _ bool, args []string) {
 		out, err := server.Ctl(args[1:]...)
 		ts.Check(err)
 		fmt.Fprint(ts.Stdout(), out)
+	case "quiet":
+		revisions := func() string {
+			out, err := server.Ctl("get", "walle/records/jobs/", "walle/records/jobs0", "--keys-only", "-w", "fields")
+			ts.Check(err)
+			_, records, _ := strings.Cut(out, `"Key"`)
+			return records
+		}
+		before := revisions()
+		if ts.Check(ts.Exec(args[1], args[2:]...)); before == "" || revisions() != before {
+			ts.Fatalf("a job's record was written:\n%s\nbecame\n%s", before, revisions())
+		}
 	case "requests":
 		now := server.Requests()
 		if len(args) > 1 && now-number(ts, ts.Getenv("ETCD_REQUESTS")) > number(ts, args[1]) {

@@ -32,7 +32,7 @@ func (s Steps) String() string {
 
 // tell alerts on a fallback or an exhausted chain, unless every route that is down
 // has been told of since its circuit opened.
-func tell(l *ledger.Ledger, who string, steps Steps, wholeChain bool) (err error) {
+func tell(l *ledger.Ledger, who string, steps Steps, wholeChain bool) error {
 	var down Steps
 	for _, step := range steps {
 		if step.Class.OfRoute() {
@@ -49,6 +49,10 @@ func tell(l *ledger.Ledger, who string, steps Steps, wholeChain bool) (err error
 	default:
 		return nil
 	}
+	return l.InTurn(key("tell"), func() error { return announce(l, notice, down) })
+}
+
+func announce(l *ledger.Ledger, notice event.Notice, down Steps) (err error) {
 	announced := false
 	for _, step := range down {
 		err = errors.Join(err, edit(l, step.Route.Provider.Name, func(c *Circuits, _ time.Time) error {

@@ -38,7 +38,7 @@ type Catalog struct {
 // left, if any. With all set, the cache is not read.
 func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now time.Time) (*Catalog, error) {
 	c := &Catalog{ledger: l, dir: dir, path: l.CachePath("wake"), fallback: lastValid}
-	world := fmt.Sprint(worldKey(l, dir), l.Fleet != nil, l.HostNames())
+	world := fmt.Sprint(worldKey(l, dir), l.Standing())
 	c.spread = l.Spread
 	// Before any record is read, so that one which changes meanwhile wakes next time.
 	records, _ := l.Store.Revision(ledger.JobsFolder) // unknown if it fails, and then List says why

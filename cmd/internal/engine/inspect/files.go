@@ -17,6 +17,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/bundle"
 	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/place"
 	"github.com/walle/walle/spec"
 )
 
@@ -27,25 +28,22 @@ const hashLimit = 4 << 20
 // Recipe identifies a job as loaded. Comments, its place in the file and where the
 // recipe folder is do not count.
 func Recipe(j *spec.Job) string {
-	placeless := *j
-	placeless.Line, placeless.Origin = 0, spec.Origin{}
-	var text strings.Builder
-	out := json.NewEncoder(&text)
-	out.SetEscapeHTML(false)
-	_ = out.Encode(placeless) // a Job always encodes
-	return job.Digest(authority.Portable(j.Origin, text.String()))
+	text, _ := json.Marshal(place.Removed(j)) // a Job always encodes
+	return job.Digest(string(text))
 }
 
 // Definition identifies all on which the hosts of a fleet must agree before any runs a job.
+// A file outside the recipe folder is each host's own.
 func Definition(j *spec.Job) string {
 	if !j.RequireAcceptance || len(j.Problems) > 0 {
 		return Recipe(j)
 	}
 	var files []string
 	for _, f := range Frozen(j) {
-		files = append(files, authority.Portable(j.Origin, f.Path)+f.Digest)
+		if place.Of(j).Holds(f.Path) {
+			files = append(files, place.Of(j).Path(f.Path)+f.Digest)
+		}
 	}
-	slices.Sort(files)
 	return job.Digest(Recipe(j) + strings.Join(files, " "))
 }
 

@@ -23,7 +23,7 @@ func (k *keeper) take(ctx context.Context, o Order) (*ledger.Tenure, error) {
 			return tenure, err
 		}
 		r, _ := k.ledger.Record(o.Job.Name) // a new job has none
-		if r.Live != nil || o.Reason == "" && r.Last().FinishedAt.After(o.SeenAt) || !clock.Sleep(ctx, pause) {
+		if r.Live != nil || r.Waiter != (run.Process{}) || o.Reason == "" && r.Last().FinishedAt.After(o.SeenAt) || !clock.Sleep(ctx, pause) {
 			return nil, err
 		}
 	}

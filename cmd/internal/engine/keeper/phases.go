@@ -11,8 +11,8 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/engine/proof"
-	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/place"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
@@ -191,5 +191,5 @@ func phaseDigest(j *spec.Job, p spec.Phase) string {
 	if p.Fix != nil {
 		p.Run = p.Fix.Verify
 	}
-	return job.Digest(authority.Portable(j.Origin, fmt.Sprintf("%q %q", p.Run.Script+p.Prompt, p.Run.Argv)))
+	return job.Digest(fmt.Sprintf("%q %q", p.Run.Script+p.Prompt, place.Of(j).Command(p.Run).Argv))
 }

@@ -55,13 +55,16 @@ func recoverLost(l *ledger.Ledger, t *ledger.Tenure) error {
 		return err
 	}
 	if live := r.Live; live != nil {
-		o := lost(l, live)
-		if !l.Elsewhere(live.Run) {
+		end, kept := l.KeptOutcome(*live)
+		if !kept {
+			end = job.Ending{Outcome: lost(l, live)}
+		}
+		if !kept && !l.Elsewhere(live.Run) {
 			if ended, _ := proc.EndLeftovers(live.Marker, leaderOf(l.WitnessPath(t.Name), live.Marker)); ended > 0 {
-				o.Error += "; walle ended what was still running"
+				end.Error += "; walle ended what was still running"
 			}
 		}
-		if _, err := t.Publish(*live, job.Ending{Outcome: o}); err != nil {
+		if _, err := t.Publish(*live, end); err != nil {
 			return err
 		}
 	}

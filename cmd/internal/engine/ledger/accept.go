@@ -45,6 +45,7 @@ func (l *Ledger) Accept(j *spec.Job, terms []authority.Term) (job.Record, error)
 		return job.Record{}, err
 	}
 	return l.Step(About(j), func(r *job.Record, now time.Time) error {
+		r.Objecting = nil
 		r.Note(event.Accepted, "", "accepted as "+accepted.Digest[:12], now)
 		return nil
 	})
@@ -59,4 +60,13 @@ func (l *Ledger) objection(j *spec.Job) string {
 		return "its acceptance cannot be read: " + err.Error()
 	}
 	return a.Objection(inspect.Terms(j, spec.Settings{})) // nothing of them is shown, so nothing needs masking
+}
+
+// objections is objection in a fleet, where the hosts' own files may differ.
+func (l *Ledger) objections(j *spec.Job) (common, own string) {
+	a, err := l.Acceptance(j.Name)
+	if err != nil {
+		return "its acceptance cannot be read: " + err.Error(), ""
+	}
+	return a.Objections(inspect.Terms(j, spec.Settings{}))
 }

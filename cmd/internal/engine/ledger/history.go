@@ -25,8 +25,10 @@ func runFolder(name string, n int) string { return "runs/" + name + "/" + strcon
 func runKey(name string, n int, file string) string { return runFolder(name, n) + "/" + file }
 
 // RunNumbers lists the runs that have a folder, oldest first.
-func (l *Ledger) RunNumbers(name string) ([]int, error) {
-	folders, err := l.names("runs/" + name)
+func (l *Ledger) RunNumbers(name string) ([]int, error) { return l.numbersIn("runs/" + name) }
+
+func (l *Ledger) numbersIn(parent string) ([]int, error) {
+	folders, err := l.names(parent)
 	var numbers []int
 	for _, folder := range folders {
 		if n, err := strconv.Atoi(folder); err == nil {

@@ -27,6 +27,12 @@ func (l *Ledger) Keep(k Kept) error {
 	})
 }
 
+// KeptOutcome returns how a run ended, if this host is keeping its result.
+func (l *Ledger) KeptOutcome(live job.Live) (job.Ending, bool) {
+	k, err := state.Get[Kept](l.Store, Kept{Live: live}.key())
+	return job.Ending{Outcome: k.Outcome, Followers: k.Followers}, err == nil && k.Live.Marker == live.Marker
+}
+
 // Unkeep forgets a result that has been published.
 func (l *Ledger) Unkeep(k Kept) error { return l.Store.Delete(k.key()) }
 

@@ -131,7 +131,7 @@ func (l *Ledger) observing(s Subject, change Change) Change {
 func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
 	inForce, redefined, departed := true, false, s.Job == nil && l.Departed(r)
 	if r.Aside = ""; l.Fleet != nil {
-		inForce, redefined = l.define(s, r)
+		inForce, redefined = l.define(s, r, now)
 	}
 	if !inForce {
 		l.standAside(s, r, job.Behind, now)
@@ -151,13 +151,13 @@ func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
 		if r.Breaker.Failures > 0 {
 			facts.Fingerprint = inspect.Fingerprint(j)
 		}
-		if j.RequireAcceptance {
+		if j.RequireAcceptance && l.Fleet == nil {
 			facts.Unaccepted = l.objection(j)
 		}
 	}
-	aside := s.Job != nil && !l.mayRun(s.Job, r, l.Here)
+	aside := s.Job != nil && !job.RunsOn(s.Job, l.Here)
 	if l.Fleet != nil {
-		l.adapt(&facts, r, redefined)
+		aside = l.adapt(s.Job, r, &facts, redefined, now)
 	}
 	if aside {
 		facts.Boot = "" // another machine's says nothing of when the job's own started

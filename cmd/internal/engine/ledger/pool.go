@@ -40,7 +40,7 @@ func (l *Ledger) Pool(b spec.Budget) (budget.Pool, error) {
 // is not taken as empty: it refuses until a person deletes it.
 func (l *Ledger) Reserve(b spec.Budget, id, day string) (refusal string, err error) {
 	own, _, _ := run.ParseID(id)
-	err = state.Update(l.Store, poolKey(b.Name), func(p *budget.Pool, _ bool) error {
+	err = l.updatePool(b.Name, func(p *budget.Pool, _ bool) error {
 		p.Caps = b.Pool
 		if err := l.warnPool(b.Name, l.sweepPool(p, own)); err != nil {
 			return err
@@ -49,6 +49,10 @@ func (l *Ledger) Reserve(b spec.Budget, id, day string) (refusal string, err err
 		return nil
 	})
 	return refusal, err
+}
+
+func (l *Ledger) updatePool(name string, change func(*budget.Pool, bool) error) error {
+	return l.InTurn(poolKey(name), func() error { return state.Update(l.Store, poolKey(name), change) })
 }
 
 // sweepPool frees what was reserved for a claim that was never written, and
@@ -82,7 +86,7 @@ func (l *Ledger) warnPool(name string, passed []string) error {
 
 // Charge settles a run's reservation, and alerts when that nearly or wholly empties the pool.
 func (l *Ledger) Charge(id string, c event.Charge) error {
-	err := state.Update(l.Store, poolKey(c.Pool), func(p *budget.Pool, _ bool) error {
+	err := l.updatePool(c.Pool, func(p *budget.Pool, _ bool) error {
 		if _, ok := p.Reserved[id]; !ok {
 			return state.Unchanged
 		}

@@ -19,6 +19,10 @@ func (l *Ledger) prune(r job.Record, keep int) error {
 		return nil
 	}
 	numbers, err := l.RunNumbers(r.Name)
+	if l.Fleet != nil { // another host may have pruned a run whose workspace is here
+		workspaces, _ := l.numbersIn("workspaces/" + r.Name)
+		numbers = slices.Compact(slices.Sorted(slices.Values(append(numbers, workspaces...))))
+	}
 	stays := func(n int) bool { return n > r.LastRun-keep || r.Needs(n) || l.unreviewed(r, n) }
 	for _, n := range numbers {
 		if stays(n) || l.lendsWorkspace(r, n, numbers, stays) {
@@ -63,7 +67,7 @@ func (l *Ledger) lendsWorkspace(r job.Record, n int, numbers []int, stays func(i
 
 // Forget deletes the record of a recipe that was never valid and is now gone.
 func (l *Ledger) Forget(r job.Record) error {
-	if r.MissingAt.IsZero() || !r.NeverWorked() {
+	if r.MissingAt.IsZero() || !r.NeverWorked() || l.wantedElsewhere(r) {
 		return nil
 	}
 	return errors.Join(l.Store.Delete(journalKey(r.Name)), l.Store.Delete(jobKey(r.Name)))

@@ -53,7 +53,7 @@ func (l *Ledger) restore(j *spec.Job, r *job.Record, now time.Time) error {
 	}
 	defined := r.Defined
 	r.Restore(j, past, l.JitterSeed(), now)
-	r.Defined = defined
+	r.Define(defined)
 	return nil
 }
 

@@ -51,13 +51,15 @@ func (l *Ledger) Elsewhere(r run.Run) bool { return r.Host != "" && r.Host != l.
 
 // define makes this host's recipe the one in force, if it may. It reports whether it
 // now is, and whether that is new.
-func (l *Ledger) define(s Subject, r *job.Record) (inForce, changed bool) {
+func (l *Ledger) define(s Subject, r *job.Record, now time.Time) (inForce, changed bool) {
 	was := r.Defined
-	next := job.Definition{Host: l.Here, EditedAt: was.EditedAt}
-	if s.Job != nil {
-		next.Digest, next.OneOff = inspect.Definition(s.Job), s.Job.Origin == spec.Origin{}
+	next := job.Definition{Host: l.Here, EditedAt: was.EditedAt, At: now, Unfit: true}
+	if j := s.Job; j != nil {
+		next.Digest, next.OneOff = inspect.Definition(j), j.Origin == spec.Origin{}
+		next.Unfit = len(j.Problems) > 0 || !job.RunsOn(j, l.Here)
 	}
 	if was.Host != "" && was.Digest == next.Digest {
+		r.Differs(l.Here, false)
 		return true, false
 	}
 	if _, host := job.SplitInstance(s.Name); s.Job == nil && host != "" && host != l.Here && l.author(host) != job.Forgotten {
@@ -69,28 +71,46 @@ func (l *Ledger) define(s Subject, r *job.Record) (inForce, changed bool) {
 		}
 	}
 	if !was.YieldsTo(next, l.author(was.Host)) {
+		r.Differs(l.Here, true)
 		return false, false
 	}
-	r.Defined = next
+	r.Define(next)
 	return true, true
 }
 
-// adapt leaves out the facts that are only this host's, where another's are on record.
-func (l *Ledger) adapt(facts *job.Facts, r *job.Record, redefined bool) {
+// adapt makes this host's facts about a job agree with those of the others. It reports
+// whether this host is to leave the job to them.
+func (l *Ledger) adapt(j *spec.Job, r *job.Record, facts *job.Facts, redefined bool, now time.Time) (aside bool) {
 	facts.Fingerprint.Host, facts.Known = l.Here, !redefined
-	if theirs := r.Fix.Fingerprint; !redefined && theirs.Host != "" && theirs.Host != l.Here {
+	if theirs := r.Fix.Fingerprint; !redefined && theirs.Host != "" && theirs.Host != l.Here && l.author(theirs.Host) == job.Ticking {
 		facts.Fingerprint = theirs
 	}
-	if r.Defined.Host != l.Here {
-		facts.HealOff = facts.HealOff || r.HealOff
+	facts.HealOff = facts.HealOff || l.AnyOther(func(h Host) bool { return h.HealOff })
+	if j == nil {
+		return false
 	}
+	aside = !l.mayRun(j, r, l.Here)
+	if j.RequireAcceptance && len(j.Problems) == 0 {
+		common, own := l.objections(j)
+		if aside || common != "" {
+			own = ""
+		}
+		r.Objects(l.Here, own)
+		if facts.Unaccepted, aside = common, aside || own != ""; common == "" && aside && len(l.candidates(j, r)) == 0 {
+			facts.Unaccepted = r.Objection()
+		}
+	}
+	if host := r.FileHost(j, now); host != "" && slices.Contains(l.candidates(j, r), host) {
+		return true
+	}
+	return aside
 }
 
 // candidates returns the other hosts that are ticking and may run a job as it is defined.
 func (l *Ledger) candidates(j *spec.Job, r *job.Record) (names []string) {
 	hosts, _ := l.Hosts() // a store that is out of reach fails the write too
 	for _, h := range hosts {
-		if h.Name != l.Here && h.Ticking && h.Revision.Compare(r.Defined.Revision) >= 0 && (j == nil || l.mayRun(j, r, h.Name)) {
+		if h.Name != l.Here && h.Ticking && r.CountsOn(h.Name) && (j == nil || l.mayRun(j, r, h.Name)) {
 			names = append(names, h.Name)
 		}
 	}
@@ -100,7 +120,8 @@ func (l *Ledger) candidates(j *spec.Job, r *job.Record) (names []string) {
 // mayRun adds to a job's own `hosts` that work which cannot start afresh goes on where its workspace is.
 func (l *Ledger) mayRun(j *spec.Job, r *job.Record, host string) bool {
 	if again := r.Again; again != nil && again.Reason == run.Reclaim && again.From > 0 && !job.Repeatable(j) {
-		if from, err := l.Run(*r, again.From); err == nil && from.Host != "" && from.Workspace != "" && len(from.Completed()) > 0 {
+		from, err := l.Run(*r, again.From)
+		if err == nil && from.Host != "" && from.Workspace != "" && len(from.Completed()) > 0 && l.lists(from.Host) {
 			return host == from.Host
 		}
 	}
@@ -109,15 +130,25 @@ func (l *Ledger) mayRun(j *spec.Job, r *job.Record, host string) bool {
 
 // standAside has this host leave a job alone, and tells a person if every host does.
 func (l *Ledger) standAside(s Subject, r *job.Record, why run.Reason, now time.Time) {
-	_, instance := job.SplitInstance(s.Name) // of a host whose silence is told by itself
+	r.Aside = why
+	_, owner := job.SplitInstance(s.Name)
+	if l.Fleet == nil || r.Defined.OneOff || r.Defined.Fresh(now) || owner != "" && r.CountsOn(owner) { // its silence is told by itself
+		return
+	}
 	j, message := s.Job, "none of the hosts that may run it is ticking"
 	if why == job.Behind {
 		j, message = nil, "every host that is ticking has an older recipe than "+r.Defined.Host+" had; update them, or run `walle fleet forget "+r.Defined.Host+"`"
+	} else if len(r.Differing) > 0 {
+		message += " with the recipe that " + r.Defined.Host + " has"
 	}
-	if l.Fleet != nil && instance == "" && !r.Defined.OneOff && now.Sub(r.ActiveAt) >= TickPatience && len(l.candidates(j, r)) == 0 {
+	if len(l.candidates(j, r)) == 0 {
 		r.Strand(message, now)
 	}
-	r.Aside = why
+}
+
+// wantedElsewhere reports whether another host may still have a recipe that is gone here.
+func (l *Ledger) wantedElsewhere(r job.Record) bool {
+	return l.Fleet != nil && (r.Defined.Fresh(l.Clock.Now()) || slices.ContainsFunc(r.Differing, l.lists))
 }
 
 // Check is for use inside a Change: it records what this host's checks of a job found.

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -33,6 +34,18 @@ func (l *Ledger) Spawn(name string) (Spawn, error) {
 
 // PutSpawn keeps a spawned job, in place of any earlier one of that name.
 func (l *Ledger) PutSpawn(name string, s Spawn) error {
+	if l.Fleet != nil { // or another host's tick would take it for a job whose recipe is gone
+		_, err := l.Edit(name, func(r *job.Record, now time.Time) error {
+			if d := r.Defined; d.OneOff && d.Host != l.Here {
+				return fmt.Errorf("%s is already the name of a job on %s; choose another label", name, d.Host)
+			}
+			r.Define(job.Definition{Digest: job.Digest(s.Recipe), Host: l.Here, At: now, OneOff: true})
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
 	return Update(l, spawnFolder+"/"+name, func(stored *Spawn, _ bool) error {
 		*stored = s
 		return nil

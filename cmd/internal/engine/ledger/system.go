@@ -20,6 +20,7 @@ const (
 // System is the record of what belongs to no job.
 type System struct {
 	HeartbeatError string    `json:"heartbeat_error,omitempty"` // if the last one failed
+	HeartbeatHost  string    `json:"heartbeat_host,omitempty"`  // in a fleet, whose that was
 	RemindedAt     time.Time `json:"reminded_at,omitzero"`
 	event.Board
 }

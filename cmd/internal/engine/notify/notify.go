@@ -90,6 +90,9 @@ func (n *Notifier) Pump(ctx context.Context) (warnings []string, err error) {
 }
 
 func (n *Notifier) pump(ctx context.Context, name string) (warning string, err error) {
+	if n.leavesToOthers(name) {
+		return "", nil
+	}
 	lease, err := n.ledger.Store.Hold("channel/" + name)
 	if errors.Is(err, state.ErrHeld) {
 		return "", nil
@@ -122,6 +125,9 @@ func (n *Notifier) pump(ctx context.Context, name string) (warning string, err e
 
 // sweep takes out of the outbox what there is nothing left to try for.
 func (n *Notifier) sweep() (warnings []string, err error) {
+	if n.outdated() {
+		return nil, nil
+	}
 	alerts, _ := n.ledger.Outbox()
 	var buried []outbox.Alert
 	for _, a := range alerts {
@@ -145,7 +151,7 @@ func (n *Notifier) Print(show func([]event.Notice) error) error {
 		alerts, err := n.ledger.MendOutbox()
 		return slices.DeleteFunc(alerts, func(a outbox.Alert) bool { return len(a.For(n.Channels)) > 0 }), err
 	}
-	if alerts, err := unaddressed(); len(alerts) == 0 {
+	if alerts, err := unaddressed(); len(alerts) == 0 || n.outdated() {
 		return errors.Join(err, show(nil))
 	}
 	lease, err := n.ledger.Store.Hold("channel/" + event.Self)
@@ -162,6 +168,20 @@ func (n *Notifier) Print(show func([]event.Notice) error) error {
 		err = errors.Join(err, n.ledger.Delivered(a.ID))
 	}
 	return err
+}
+
+// outdated reports whether another host has a later commit. Its Settings may have a channel
+// that these lack, so it is for that host to say when an alert is done with.
+func (n *Notifier) outdated() bool {
+	return n.ledger.AnyOther(func(h ledger.Host) bool { return h.Revision.Compare(n.ledger.LastTick().Revision) > 0 })
+}
+
+// leavesToOthers keeps a host that lacks a channel's secret from using up the tries of one that has it.
+func (n *Notifier) leavesToOthers(name string) bool {
+	return n.ledger.AnyOther(func(h ledger.Host) bool {
+		return h.Unusable["channel "+name] == "" && channel.Problem(n.settings.Channels[name], n.env) != "" &&
+			h.Revision.Compare(n.ledger.LastTick().Revision) >= 0
+	})
 }
 
 // Send makes one attempt to put notices on a channel, past the outbox.

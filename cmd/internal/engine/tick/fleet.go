@@ -112,9 +112,14 @@ func (t *tick) setOwn(own, common map[string]event.Condition) {
 			}
 			holding[id] = c
 		}
+		for _, id := range []string{silentID(l.Here), ledger.DeadLettersID} {
+			if c, raised := s.Raised[id]; raised && l.Fleet != nil && t.catalog == nil { // without recipes it has not looked
+				holding[id] = c
+			}
+		}
 		for _, h := range slices.DeleteFunc(slices.Clone(hosts), func(h ledger.Host) bool { return h.Name == l.Here }) {
 			if h.Silent {
-				holding[job.Instance(event.Self+".silent", h.Name)] = silent(h)
+				holding[silentID(h.Name)] = silent(h)
 			}
 			for id, c := range s.Raised {
 				if strings.HasSuffix(id, job.Instance("", h.Name)) {
@@ -125,6 +130,8 @@ func (t *tick) setOwn(own, common map[string]event.Condition) {
 		s.Set(event.Owner{}, holding, now)
 	}))
 }
+
+func silentID(host string) string { return job.Instance(event.Self+".silent", host) }
 
 func silent(h ledger.Host) event.Condition {
 	return event.Condition{

@@ -75,8 +75,13 @@ func (t *tick) heartbeat(ctx context.Context) {
 			cause = err.Error()
 		}
 		t.trouble(t.Ledger.StepSystem(func(s *ledger.System, _ time.Time) {
-			if s.HeartbeatError == "" || cause == "" { // new wording is not worth a write
-				s.HeartbeatError = cause
+			switch l := t.Ledger; {
+			case cause != "" && s.HeartbeatError == "": // new wording is not worth a write
+				if s.HeartbeatError = cause; l.Fleet != nil {
+					s.HeartbeatHost = l.Here
+				}
+			case cause == "" && !l.AnyOther(func(h ledger.Host) bool { return h.Name == s.HeartbeatHost }):
+				s.HeartbeatError, s.HeartbeatHost = "", ""
 			}
 		}))
 	})

@@ -68,12 +68,33 @@ func (a Acceptance) Objection(terms []Term) string {
 	if a.Digest == "" {
 		return "it has not been accepted yet"
 	}
-	var names []string
-	for _, c := range a.Changes(terms) {
-		names = append(names, c.Name)
+	return objection(a.Changes(terms))
+}
+
+// Objections is Objection in two parts: what any host with the same recipe folder would
+// find, and what comes of this host's files outside that folder.
+func (a Acceptance) Objections(terms []Term) (common, own string) {
+	if a.Digest == "" {
+		return a.Objection(terms), ""
 	}
-	if len(names) == 0 {
+	var inside, outside []Change
+	for _, c := range a.Changes(terms) {
+		if c.Section == "files" && strings.IndexAny(c.Name, "/~") == 0 {
+			outside = append(outside, c)
+		} else {
+			inside = append(inside, c)
+		}
+	}
+	return objection(inside), objection(outside)
+}
+
+func objection(changes []Change) string {
+	if len(changes) == 0 {
 		return ""
+	}
+	var names []string
+	for _, c := range changes {
+		names = append(names, c.Name)
 	}
 	return "changed since it was accepted: " + strings.Join(names, ", ")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/model/place"
 	"github.com/walle/walle/spec"
 )
 
@@ -23,14 +24,25 @@ type File struct {
 // out. Values are digested as shown here, so the wording of each is a stored
 // format: changing it would void every acceptance.
 func Terms(j *spec.Job, files []File, mask func(string) string) []Term {
-	l := list{mask: mask, origin: j.Origin}
+	terms := termsOf(j, files, place.Of(j))
+	for i, placeless := range termsOf(place.Removed(j), files, place.Of(j)) { // so that a fleet's hosts agree
+		if t := &terms[i]; t.Digest == "" {
+			t.Shown, t.Digest = mask(t.Shown), sum(placeless.Shown)
+		}
+	}
+	return terms
+}
+
+// termsOf leaves the values unmasked, and digests only the files.
+func termsOf(j *spec.Job, files []File, origin place.Origin) []Term {
+	var l list
 	l.trigger(j)
 	l.task(j)
 	l.agent(j.Agent)
 	l.section = "files"
 	l.add(packTerm, j.Pack)
 	for _, f := range files {
-		l.file(f)
+		l.file(f, origin)
 	}
 	l.section = "workspace"
 	l.add("workspace", strings.Join(strings.Fields(fmt.Sprint(j.Workspace.Mode, " ", j.Workspace.Path, " ", j.Workspace.Ref)), " "))
@@ -55,17 +67,11 @@ func (a Acceptance) OfPack() bool { return find(a.Terms, packTerm).Name != "" }
 type list struct {
 	terms   []Term
 	section string
-	mask    func(string) string
-	origin  spec.Origin
 }
-
-// Portable is text as it is digested: the same wherever the recipes and the home folder
-// are, so that a fleet's hosts agree on it. No path or command can hold the NUL that marks them.
-func Portable(o spec.Origin, text string) string { return o.Portable(text, "\x00recipes", "\x00home") }
 
 func (l *list) add(name, value string) {
 	if value != "" {
-		l.terms = append(l.terms, Term{Section: l.section, Name: name, Shown: l.mask(value), Digest: sum(Portable(l.origin, value))})
+		l.terms = append(l.terms, Term{Section: l.section, Name: name, Shown: value})
 	}
 }
 
@@ -82,12 +88,12 @@ func (l *list) optionalLimit(name, shown string, value float64) {
 	l.limit(name, shown, value)
 }
 
-func (l *list) file(f File) {
+func (l *list) file(f File, origin place.Origin) {
 	shown := "missing"
 	if f.Digest != "" {
 		shown = "sha256 " + f.Digest[:12]
 	}
-	l.terms = append(l.terms, Term{Section: l.section, Name: l.origin.Portable(f.Path, ".", "~"), Shown: shown, Digest: sum(f.Digest)})
+	l.terms = append(l.terms, Term{Section: l.section, Name: origin.Short(f.Path), Shown: shown, Digest: sum(f.Digest)})
 }
 
 // HookSecret names the term that lets a job take events over HTTP.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/model/authority"
+	"github.com/walle/walle/cmd/internal/model/place"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
@@ -52,7 +52,7 @@ func requirements(j *spec.Job) string {
 	if j.EnvFile == "" && len(q.Commands)+len(q.Env)+len(q.Files) == 0 && q.Check.IsZero() && q.Expires.IsZero() {
 		return ""
 	}
-	return Digest(authority.Portable(j.Origin, fmt.Sprint(j.EnvFile, " ", q)))
+	return Digest(fmt.Sprint(place.Of(j).Path(j.EnvFile), " ", place.Of(j).Requires(q)))
 }
 
 // NeedsCheck returns what a tick must test before it can Decide. That is

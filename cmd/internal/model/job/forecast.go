@@ -55,10 +55,17 @@ func (r *Record) NextChance(j *spec.Job, now time.Time) time.Time {
 // Wake returns when a tick must next look at the job, unless its recipe or
 // record changes first. Zero means never.
 func (r *Record) Wake(j *spec.Job, now time.Time) time.Time {
+	if end := r.Defined.At.Add(rollout); (r.Aside != "" || j == nil) && end.After(now) {
+		return sooner(r.wake(j, now), end)
+	}
+	return r.wake(j, now)
+}
+
+func (r *Record) wake(j *spec.Job, now time.Time) time.Time {
 	switch {
-	case r.Live != nil || r.Leftovers != "" || len(r.Events) > 0 || r.Aside == Behind:
+	case r.Live != nil || r.Leftovers != "" || len(r.Events) > 0:
 		return now
-	case j == nil || r.State == Disabled || r.State == Deprecated:
+	case j == nil || r.Aside == Behind || r.State == Disabled || r.State == Deprecated:
 		return time.Time{}
 	case r.State != New && r.State != Healthy && r.State != SelfHealed, len(r.Raised) > 0,
 		len(r.Triggers.Pending) > 0, watch(j) != nil, r.work(j, now).Run, r.NeedsCheck(j, now).Any():

@@ -50,11 +50,14 @@ type Record struct {
 	Unready   string    `json:"unready,omitempty"`   // what the last run said when it exited 78
 	Leftovers string    `json:"leftovers,omitempty"` // why a second copy may not start
 
-	Defined     Definition `json:"defined,omitzero"`
-	Unable      []string   `json:"unable,omitempty"`   // the hosts whose checks have failed since the last start
-	Stranded    string     `json:"stranded,omitempty"` // why no host that is ticking may run it
-	LeftoversOn string     `json:"leftovers_on,omitempty"`
-	Aside       run.Reason `json:"-"` // why the host that has just observed it leaves it to others
+	Defined     Definition        `json:"defined,omitzero"`
+	Differing   []string          `json:"differing,omitempty"` // the hosts that have been seen with another recipe
+	Objecting   map[string]string `json:"objecting,omitempty"` // by host, why its own files are not the accepted ones
+	Unable      []string          `json:"unable,omitempty"`    // the hosts whose checks have failed since the last start
+	Nearest     *Obstacle         `json:"nearest,omitempty"`   // what the one of them that came nearest to running it found
+	Stranded    string            `json:"stranded,omitempty"`  // why no host that is ticking may run it
+	LeftoversOn string            `json:"leftovers_on,omitempty"`
+	Aside       run.Reason        `json:"-"` // why the host that has just observed it leaves it to others
 
 	Breaker breaker.Breaker `json:"breaker,omitzero"`
 	Fix     Fix             `json:"fix,omitzero"`

@@ -38,7 +38,7 @@ func (r *Record) Claim(j *spec.Job, d Decision, keeper run.Process, marker strin
 		r.Again = nil
 	}
 	r.spend(j, now)
-	r.Unable = nil
+	r.Unable, r.Nearest = nil, nil
 	r.Live = &Live{Run: live, Marker: marker, Rules: RulesOf(j)}
 }
 

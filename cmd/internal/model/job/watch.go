@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/event"
+	"github.com/walle/walle/cmd/internal/model/place"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
@@ -39,7 +39,7 @@ func watchName(j *spec.Job) string {
 	if w == nil {
 		return ""
 	}
-	return Digest(fmt.Sprintf("%q %t %q %q", authority.Portable(j.Origin, w.Target), w.Changed, w.Contains, w.Regex))
+	return Digest(fmt.Sprintf("%q %t %q %q", place.Of(j).Path(w.Target), w.Changed, w.Contains, w.Regex))
 }
 
 // ShouldLook reports whether it is time to look at the job's file or page.

@@ -1,0 +1,148 @@
+// Package etcdtest starts a real etcd on loopback, for tests alone.
+package etcdtest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// Need skips a test where there is no etcd, or fails it if CI is set.
+func Need(t testing.TB) {
+	t.Helper()
+	if _, err := exec.LookPath("etcd"); err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip("it needs etcd and etcdctl on PATH")
+	}
+}
+
+// A Server is a cluster of one member.
+type Server struct {
+	URL     string
+	Metrics string // a URL that needs no TLS
+
+	dir  string
+	args []string
+	cmd  *exec.Cmd
+}
+
+// Start returns once the server has a leader. With --cert-file among the flags, it speaks TLS.
+func Start(flags ...string) (s *Server, err error) {
+	for range 3 { // another test may take a port between its being found and used
+		if s, err = start(flags); err == nil {
+			break
+		}
+	}
+	return s, err
+}
+
+func start(flags []string) (*Server, error) {
+	dir, err := os.MkdirTemp("/dev/shm", "etcd-") // its fsyncs are not what is tested
+	if err != nil {
+		if dir, err = os.MkdirTemp("", "etcd-"); err != nil {
+			return nil, err
+		}
+	}
+	scheme, peer := "http://", "http://"+FreeAddress()
+	if slices.Contains(flags, "--cert-file") {
+		scheme = "https://"
+	}
+	s := &Server{URL: scheme + FreeAddress(), Metrics: "http://" + FreeAddress(), dir: dir}
+	s.args = append([]string{
+		"--data-dir", filepath.Join(dir, "data"), "--listen-client-urls", s.URL, "--advertise-client-urls", s.URL, "--listen-metrics-urls", s.Metrics,
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default=" + peer,
+		"--heartbeat-interval", "20", "--election-timeout", "100",
+	}, flags...)
+	if err := s.Restart(); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// FreeAddress returns a loopback address on which nothing listens.
+func FreeAddress() string {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		panic(err)
+	}
+	defer l.Close()
+	return l.Addr().String()
+}
+
+// Restart starts a server that was killed, on its old data.
+func (s *Server) Restart() error {
+	log, err := os.Create(filepath.Join(s.dir, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	s.cmd = exec.Command("etcd", s.args...)
+	s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = []string{"HOME=" + s.dir}, log, log
+	if err := s.cmd.Start(); err != nil {
+		return err
+	}
+	for began := time.Now(); time.Since(began) < 30*time.Second; time.Sleep(20 * time.Millisecond) {
+		if s.Metric("etcd_server_has_leader") == 1 {
+			return nil
+		}
+	}
+	said, _ := os.ReadFile(log.Name())
+	return errors.New("etcd did not start:\n" + string(said))
+}
+
+// Metric adds up the series whose names start with a prefix.
+func (s *Server) Metric(prefix string) (sum float64) {
+	response, err := (&http.Client{Timeout: 5 * time.Second}).Get(s.Metrics + "/metrics")
+	if err != nil {
+		return 0
+	}
+	defer response.Body.Close()
+	text, _ := io.ReadAll(response.Body)
+	for line := range strings.Lines(string(text)) {
+		var value float64
+		if _, err := fmt.Sscan(line[strings.LastIndex(line, " ")+1:], &value); err == nil && strings.HasPrefix(line, prefix) {
+			sum += value
+		}
+	}
+	return sum
+}
+
+// Requests counts the calls that the server has been given.
+func (s *Server) Requests() int { return int(s.Metric("grpc_server_started_total")) }
+
+// Ctl runs etcdctl against the server.
+func (s *Server) Ctl(args ...string) (string, error) {
+	cmd := exec.Command("etcdctl", append([]string{"--endpoints", s.URL}, args...)...)
+	cmd.Env = []string{"HOME=" + s.dir, "ETCDCTL_API=3"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("etcdctl %s: %w: %s", args[0], err, out)
+	}
+	return string(out), err
+}
+
+// Kill ends the server at once, and keeps its data.
+func (s *Server) Kill() {
+	if s.cmd != nil && s.cmd.Process != nil {
+		_ = s.cmd.Process.Signal(syscall.SIGKILL)
+		_ = s.cmd.Wait()
+	}
+}
+
+// Close ends the server, and deletes its data.
+func (s *Server) Close() {
+	s.Kill()
+	_ = os.RemoveAll(s.dir)
+}
