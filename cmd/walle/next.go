@@ -27,7 +27,7 @@ func nextCommand() command {
 		about:   "A job's times include its jitter. They take no account of its breaker; `walle status` does.",
 		example: `walle next "30 2 * * MON-FRI" -n 3 --timezone Europe/Berlin`,
 		flags: []cli.Flag{
-			&cli.IntFlag{Name: "n", Value: 5, Usage: "show `N` times (default: 5)"},
+			&cli.IntFlag{Name: "n", Value: 5, Usage: "show `N` times, up to 10,000 (default: 5)"},
 			&cli.StringFlag{Name: "timezone", Usage: "the IANA `ZONE` to read an expression in, or to show a job's times in"},
 		},
 		run: next,
