@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/setup/install"
 )
@@ -16,7 +16,7 @@ type installAnswers struct {
 }
 
 func askInstall(c *call, s *site.Site, was install.Record) (a installAnswers, err error) {
-	if _, err := os.Stat(was.Recipes); err == nil && workspace.Resolve(was.Recipes) != workspace.Resolve(s.Set.Dir) {
+	if _, err := os.Stat(was.Recipes); err == nil && disk.Resolve(was.Recipes) != disk.Resolve(s.Set.Dir) {
 		note("the tick is installed for %s, whose jobs would stop", was.Recipes)
 		if err := c.confirm("Tick " + s.Set.Dir + " in its place?"); err != nil {
 			return a, err

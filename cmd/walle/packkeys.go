@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/setup/pack"
 	"github.com/walle/walle/cmd/internal/setup/signature"
@@ -93,7 +94,7 @@ func makeKey(c *call) error {
 	}
 	public := strings.TrimSuffix(path, ".key") + ".pub"
 	for _, file := range []string{path, public} {
-		if _, err := os.Lstat(file); err == nil {
+		if disk.Exists(file) {
 			return site.Usagef("%s exists, and is left as it is\n  hint: name another file with --key", file)
 		}
 	}
@@ -163,7 +164,7 @@ func readSecret(c *call) (secret signature.Secret, err error) {
 		return secret, err
 	}
 	dir, _ := filepath.Abs(c.arg())
-	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+	if disk.Inside(dir, path) {
 		return secret, site.Usagef("the secret key %s is inside the pack, and would be published with it\n  hint: move it out", path)
 	}
 	text, err := os.ReadFile(path)

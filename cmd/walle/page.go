@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/words"
 )
 
@@ -105,7 +105,7 @@ func width(cell string) int {
 // short gives a path under the current folder as a person would type it.
 func short(path string) string {
 	if wd, err := os.Getwd(); err == nil {
-		if rel, err := filepath.Rel(wd, path); err == nil && filepath.IsLocal(rel) {
+		if rel, inside := disk.Below(wd, path); inside {
 			return rel
 		}
 	}

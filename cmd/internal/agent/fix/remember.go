@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/memory"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/proc"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 )
@@ -23,7 +23,7 @@ type lesson struct {
 	Prevention string       `json:"prevention"`
 }
 
-func (r *repair) project() string { return workspace.Resolve(r.Job.Workspace.Path) }
+func (r *repair) project() string { return disk.Resolve(r.Job.Workspace.Path) }
 
 // files returns those that a failure names, from the top of the repository.
 func (r *repair) files(f run.Failure) (files []string) {

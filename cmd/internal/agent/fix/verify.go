@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/walle/walle/cmd/internal/agent/evidence"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
@@ -128,7 +127,8 @@ func (t *track) once(ctx context.Context, check spec.Check, command spec.Command
 	files, err := t.tree.list(ctx, "-C", t.dir(), "ls-files", "-z")
 	in := evidence.Check{Output: string(text), ExitCode: result.ExitCode, Dir: t.dir(), Temp: environ.Env(t.bench.Env()).Get("TMPDIR"), Files: files}
 	if check.JUnit != "" {
-		in.JUnit = []byte(t.repair.Masker.String(readUntrusted(report, maxJUnit)))
+		written, _ := disk.ReadUntrusted(report, maxJUnit)
+		in.JUnit = []byte(t.repair.Masker.String(string(written)))
 		if len(in.JUnit) == 0 {
 			t.say("the check wrote no JUnit report at %s", check.JUnit)
 		}
@@ -141,15 +141,4 @@ func (t *track) once(ctx context.Context, check spec.Check, command spec.Command
 		return nil, err
 	}
 	return &failure{Failure: found, check: check, exitCode: result.ExitCode, output: in.Output}, nil
-}
-
-// readUntrusted reads a file that a job wrote, which may be a link or a FIFO instead.
-func readUntrusted(path string, limit int64) string {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	text, _ := io.ReadAll(io.NewSectionReader(f, 0, limit))
-	return string(text)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
 	"github.com/walle/walle/cmd/internal/agent/hook"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 // Learnable returns the rule that, in Policy.Learned, approves this call and no other.
@@ -33,7 +33,7 @@ func exact(call hook.Parsed) (rule string, ok bool) {
 		if f.Use == shell.Read {
 			tool = "Read"
 		}
-		rule = tool + "(/" + workspace.Resolve(f.Path) + ")"
+		rule = tool + "(/" + disk.Resolve(f.Path) + ")"
 	}
 	if strings.Contains(rule, "*") || CheckRule(rule) != nil {
 		return "", false

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 // commandMatches lets "ls *" match a bare "ls".
@@ -51,7 +51,7 @@ func (p Parsed) allowsPath(pattern, path string) bool {
 		path = filepath.Join(p.Dir, path)
 	}
 	root, pattern := p.anchor(pattern)
-	return matchesBelow(workspace.Resolve(root), pattern, workspace.Resolve(path))
+	return matchesBelow(disk.Resolve(root), pattern, disk.Resolve(path))
 }
 
 // catchesPath errs the other way: the link or its target will do, src/** matches at any
@@ -61,7 +61,7 @@ func (p Parsed) catchesPath(pattern, path string) bool {
 	root, below := p.anchor(pattern)
 	switch {
 	case strings.HasPrefix(below, "**/"):
-		if _, inside := relative(root, path); !inside && matchesBelow("/", below, path) {
+		if !disk.Inside(root, path) && matchesBelow("/", below, path) {
 			return true
 		}
 	case strings.HasPrefix(pattern, "/") && root != "/" && p.catchesPath("/"+pattern, path):
@@ -69,16 +69,11 @@ func (p Parsed) catchesPath(pattern, path string) bool {
 	case !strings.HasPrefix(below, "/") && !strings.HasPrefix(below, "./"):
 		below = "**/" + below
 	}
-	return matchesBelow(root, below, path) || matchesBelow(workspace.Resolve(root), below, workspace.Resolve(path))
-}
-
-func relative(root, path string) (below string, inside bool) {
-	below, err := filepath.Rel(root, path)
-	return below, err == nil && filepath.IsLocal(below)
+	return matchesBelow(root, below, path) || matchesBelow(disk.Resolve(root), below, disk.Resolve(path))
 }
 
 func matchesBelow(root, pattern, path string) bool {
-	below, inside := relative(root, path)
+	below, inside := disk.Below(root, path)
 	return inside && segmentsMatch(strings.Split(strings.Trim(filepath.Clean(pattern), "/"), "/"), strings.Split(below, "/"))
 }
 

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 // A config is the part of Codex's config.toml that bears on a launch.
@@ -35,7 +36,7 @@ func (l *Launch) userConfig() config {
 func (l *Launch) projectConfigs() []config {
 	var configs []config
 	for _, dir := range projectDirs(l.request.Dir) {
-		if dir = filepath.Join(dir, ".codex"); !sameFile(dir, l.home) {
+		if dir = filepath.Join(dir, ".codex"); !disk.Same(dir, l.home) {
 			configs = append(configs, l.readConfig(filepath.Join(dir, "config.toml")))
 		}
 	}
@@ -65,7 +66,7 @@ func projectDirs(dir string) []string {
 	var dirs []string
 	for d := filepath.Clean(dir); ; d = filepath.Dir(d) {
 		dirs = append(dirs, d)
-		if _, err := os.Lstat(filepath.Join(d, ".git")); err == nil {
+		if disk.Exists(filepath.Join(d, ".git")) {
 			return dirs
 		}
 		if d == filepath.Dir(d) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 const maxFile = 1 << 20 // bytes of a config or a skill
@@ -16,7 +18,7 @@ func readFile(path string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
+		return nil, disk.ErrNotRegular
 	case info.Size() > maxFile:
 		return nil, errors.New("larger than 1 MiB")
 	}
@@ -36,12 +38,6 @@ func replaceFile(root *os.Root, name string, text []byte, mode fs.FileMode) erro
 		return err
 	}
 	return root.Rename(temp, name)
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // cause strips the paths from an error, for a note that names the file itself.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 )
 
@@ -35,7 +36,7 @@ func (l *Launch) checkResume(ctx context.Context, c config) {
 		l.notef("resume of %s is unverified: %v", id, err)
 	case recorded == "":
 		l.notef("resume of %s may fail: Codex's state database has no such thread", id)
-	case rollout != "" && !sameFile(recorded, rollout) && !sameFile(recorded+".zst", rollout):
+	case rollout != "" && !disk.Same(recorded, rollout) && !disk.Same(recorded+".zst", rollout):
 		l.notef("resume of %s may fail: Codex's state database points to another rollout file, %s", id, recorded)
 	case rolloutErr == nil:
 		l.notef("resume of %s: its rollout file and Codex's state database agree", id)

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/spec"
 )
 
@@ -39,7 +39,7 @@ func writeCatalog(path string, claims []Claim) error {
 	case !ours && len(bytes.TrimSpace(old)) > 0:
 		return fmt.Errorf("%s was not written by walle, and is left alone; move it, or name another file as memory.catalog in Settings", path)
 	case err == nil:
-		err = replace(workspace.Resolve(path), text)
+		err = replace(disk.Resolve(path), text)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the catalog %s: %w", path, err)
@@ -68,17 +68,9 @@ func replace(path string, text []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
+	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
-		_ = temp.Chmod(info.Mode().Perm()) // failing leaves it private
+		mode = info.Mode().Perm()
 	}
-	_, err = temp.Write(text)
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	return disk.Replace(path, text, mode)
 }

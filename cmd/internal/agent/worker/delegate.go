@@ -12,9 +12,9 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
 	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -148,7 +148,7 @@ func scopeOf(j *spec.Job) delegation.Scope {
 func resolve(paths ...string) []string {
 	resolved := make([]string, len(paths))
 	for i, path := range paths {
-		resolved[i] = workspace.Resolve(path)
+		resolved[i] = disk.Resolve(path)
 	}
 	return resolved
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 const defaultPath = "/usr/local/bin:/usr/bin:/bin"
@@ -115,7 +117,7 @@ func explainStart(path, dir string, err error) error {
 
 // interpreterOf reads a #! line as the kernel does, which leaves a CR on the name.
 func interpreterOf(path string) string {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := disk.Open(path)
 	if err != nil {
 		return ""
 	}

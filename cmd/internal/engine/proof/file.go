@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
@@ -97,7 +97,7 @@ func (c *Check) examine(ctx context.Context, path string, p spec.Proof) (run.Art
 
 // copyFile stops at size, because a kept child may still be appending.
 func copyFile(ctx context.Context, to io.Writer, path string, size int64) (int64, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may have become a FIFO
+	f, err := disk.Open(path) // it may have become a FIFO
 	if err != nil {
 		return 0, errors.Unwrap(err)
 	}

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 var (
@@ -62,15 +64,13 @@ func exists(path string, info fs.FileInfo) (Sight, error) {
 }
 
 func read(ctx context.Context, w watch) (Sight, error) {
-	// The file may have become a FIFO since it was checked.
-	f, err := os.OpenFile(w.Target, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
-	if err != nil {
+	f, err := disk.Open(w.Target)
+	if errors.Is(err, disk.ErrNotRegular) { // it has been swapped since it was checked
+		return Sight{}, errSpecial
+	} else if err != nil {
 		return Sight{}, err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && !info.Mode().IsRegular() {
-		return Sight{}, errSpecial
-	}
 	content := cancellable{ctx, f}
 	if w.pattern != nil {
 		return examine(w, content)

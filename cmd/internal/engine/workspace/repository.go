@@ -2,11 +2,11 @@ package workspace
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
+
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 // openWorktree finds the repository from the recipe's path, and not from the
@@ -108,13 +108,7 @@ func entryOf(at string) (string, bool) {
 // pointer reads one of git's files that hold a path, and resolves that path.
 func pointer(file, prefix string) (string, bool) {
 	const longest = 8 << 10
-	// A job may have left a FIFO or a symlink in its place.
-	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
-	if err != nil {
-		return "", false
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.NewSectionReader(f, 0, longest))
+	text, err := disk.ReadUntrusted(file, longest)
 	path, ok := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), prefix)
 	if err != nil || !ok {
 		return "", false

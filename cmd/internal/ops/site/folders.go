@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/setup/install"
 )
@@ -57,7 +57,7 @@ func StateFolder(asked, recipes string) (string, error) {
 		return "", err
 	}
 	// A damaged record must stop no tick, and an installed one names any such folder itself.
-	if r, _ := install.Installed(home); r.State != "" && workspace.Resolve(r.Recipes) == workspace.Resolve(recipes) {
+	if r, _ := install.Installed(home); r.State != "" && disk.Resolve(r.Recipes) == disk.Resolve(recipes) {
 		return r.State, nil
 	}
 	return usualState(home, recipes), nil
@@ -65,7 +65,7 @@ func StateFolder(asked, recipes string) (string, error) {
 
 // usualState is such that two repos never share records, and git cannot touch them.
 func usualState(home, recipes string) string {
-	recipes = workspace.Resolve(recipes) // so that a folder keeps its state while it is missing
+	recipes = disk.Resolve(recipes) // so that a folder keeps its state while it is missing
 	name := filepath.Base(recipes)
 	if name == "recipes" {
 		name = filepath.Base(filepath.Dir(recipes))
@@ -80,7 +80,7 @@ func (s *Site) Scheduler() (with install.Scheduler, tooNew bool) {
 		return "", false
 	}
 	r, _ := install.Installed(home) // a damaged one is as good as none here
-	if r.Recipes == "" || workspace.Resolve(r.Recipes) != workspace.Resolve(s.Set.Dir) {
+	if r.Recipes == "" || disk.Resolve(r.Recipes) != disk.Resolve(s.Set.Dir) {
 		return "", false
 	}
 	return r.With, s.Clock.Now().Sub(r.At).Abs() < 2*time.Minute

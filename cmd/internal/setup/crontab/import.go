@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/spec"
 )
@@ -158,8 +159,7 @@ func (im *importer) isUser(word string, vars variables) bool {
 func (im *importer) path(name string) string { return filepath.Join(im.Recipes, name+".yaml") }
 
 func (im *importer) taken(name string) bool {
-	_, err := os.Lstat(im.path(name))
-	return err == nil || im.set.Job(name) != nil
+	return disk.Exists(im.path(name)) || im.set.Job(name) != nil
 }
 
 // create leaves no recipe that would not run, since its line is then better left to cron.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/setup/crontab"
 )
 
@@ -29,7 +30,7 @@ func Detect() (Scheduler, error) {
 		return Launchd, nil
 	case noCron == nil:
 		return Cron, nil
-	case exists("/run/systemd/system"):
+	case disk.Exists("/run/systemd/system"):
 		return Systemd, nil
 	}
 	return "", errors.New("this machine has neither cron nor systemd\n  hint: install cron, or keep `walle tick --loop` running")

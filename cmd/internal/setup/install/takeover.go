@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 )
 
@@ -20,7 +21,7 @@ func TakeOver(left, own *ledger.Ledger, home string) (backup string, err error) 
 		}
 	}
 	to := own.Store.Dir()
-	if exists(to) {
+	if disk.Exists(to) {
 		if backup, err = setAside(to, home); err != nil {
 			return "", err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/spec"
 )
 
@@ -32,9 +33,7 @@ func Executable() (string, error) {
 		return "", errors.New("`go run` leaves no binary to schedule\n  hint: run `go install ./cmd/walle` first")
 	}
 	called, _ := exec.LookPath(os.Args[0]) // if it is not found, it is not the same file
-	called, _ = filepath.Abs(called)
-	a, errA := os.Stat(called)
-	if b, errB := os.Stat(self); errA == nil && errB == nil && os.SameFile(a, b) {
+	if called, _ = filepath.Abs(called); disk.Same(called, self) {
 		return called, nil
 	}
 	return self, nil

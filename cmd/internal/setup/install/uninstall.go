@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/walle/walle/cmd/internal/engine/clock"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/setup/crontab"
 	"github.com/walle/walle/state"
 )
@@ -69,7 +70,7 @@ func (r Record) unschedule(ctx context.Context) error {
 	case Launchd:
 		return unloadAgent(ctx)
 	case Systemd:
-		if slices.ContainsFunc(r.Files, exists) { // systemctl refuses a timer that is gone
+		if slices.ContainsFunc(r.Files, disk.Exists) { // systemctl refuses a timer that is gone
 			return systemctl(ctx, "disable", "--now", timerName)
 		}
 	}
@@ -95,9 +96,4 @@ func (r Record) removeFiles(successor Record) error {
 		}
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/spec"
 )
@@ -20,7 +21,7 @@ func escapes(jobs []*spec.Job) (problems []spec.Problem) {
 			problems = append(problems, spec.Problem{File: j.File, Line: j.Line, Message: message, Hint: hint})
 		}
 		for _, script := range scripts(*j) {
-			if !inside(j.Pack, script) {
+			if !disk.Inside(j.Pack, script) {
 				report(fmt.Sprintf("it runs %q, which is outside the pack", asWritten(j, script)), "keep its scripts inside it, and name a program as it is on the PATH")
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/bundle"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/setup/signature"
 	"github.com/walle/walle/spec"
 )
@@ -85,11 +86,7 @@ func (p Pack) Dir() string { return string(p) }
 func (p Pack) pinPath() string { return p.Dir() + pinSuffix }
 
 // Exists reports whether the pack has a folder or a pin.
-func (p Pack) Exists() bool {
-	_, noDir := os.Lstat(p.Dir())
-	_, noPin := os.Lstat(p.pinPath())
-	return noDir == nil || noPin == nil
-}
+func (p Pack) Exists() bool { return disk.Exists(p.Dir()) || disk.Exists(p.pinPath()) }
 
 // Pin reads the pack's pin.
 func (p Pack) Pin() (pin Pin, err error) {

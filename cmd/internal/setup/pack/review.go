@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/bundle"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/setup/signature"
@@ -48,7 +49,7 @@ func (e InvalidError) Error() string {
 
 // Fetch reads a pack from its origin, and checks it against the recipes that it would join.
 func (p Pack) Fetch(ctx context.Context, from Origin, set *spec.Set) (*Review, error) {
-	if from.isFolder() && inside(from.Source, set.Dir) {
+	if from.isFolder() && disk.Inside(from.Source, set.Dir) {
 		return nil, fmt.Errorf("%s holds your recipe folder\n  hint: give the pack a folder of its own", from.Source)
 	}
 	files, commit, err := from.fetch(ctx)
@@ -72,11 +73,6 @@ func (r *Review) Current() bool {
 	pin, _ := r.Pack.Pin()
 	_, err := r.Pack.Verify()
 	return err == nil && pin.Digest == r.Pin.Digest && pin.Origin == r.Pin.Origin
-}
-
-func inside(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func changes(was, now bundle.Bundle) (all []Change) {

@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"unicode/utf8"
+
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 const maxBytes = 1 << 20 // what the loader reads
@@ -40,7 +42,7 @@ func Open(dir, path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if inside, err := filepath.Rel(dir, target); err != nil || !filepath.IsLocal(inside) {
+	if !disk.Inside(dir, target) {
 		return nil, fmt.Errorf("%s leads to %s, outside the recipe folder\n  hint: edit it there by hand", path, target)
 	}
 	data, err := read(target)
@@ -120,23 +122,21 @@ func (f *File) replace(data []byte) error {
 	case info.Mode().Perm()&0o200 == 0:
 		return fmt.Errorf("%s is read-only\n  hint: make it writable, with chmod u+w", f.Path)
 	}
-	temp, err := os.CreateTemp(filepath.Dir(f.target), ".walle-*") // the loader skips names with a dot
+	temp, err := disk.Stage(f.target, data, func(temp *os.File) error {
+		if owner, ok := info.Sys().(*syscall.Stat_t); ok {
+			_ = temp.Chown(int(owner.Uid), int(owner.Gid)) // only root may give a file away
+		}
+		return temp.Chmod(info.Mode().Perm())
+	})
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", f.Path, err)
 	}
-	defer os.Remove(temp.Name())
-	if owner, ok := info.Sys().(*syscall.Stat_t); ok {
-		_ = temp.Chown(int(owner.Uid), int(owner.Gid)) // only root may give a file away
-	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Sync(), temp.Close()); err != nil {
-		return fmt.Errorf("cannot save %s: %w", f.Path, err)
-	}
+	defer os.Remove(temp)
 	// An editor takes no lock, so this look comes as late as it can.
 	if err := f.unchanged(); err != nil {
 		return err
 	}
-	return os.Rename(temp.Name(), f.target)
+	return os.Rename(temp, f.target)
 }
 
 func (f *File) unchanged() error {
@@ -151,15 +151,19 @@ func (f *File) unchanged() error {
 }
 
 func read(path string) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO would wait for a writer
-	if err != nil {
+	unfit := fmt.Errorf("%s is not a regular file of at most 1 MiB", path)
+	file, err := disk.Open(path)
+	if errors.Is(err, disk.ErrNotRegular) {
+		return nil, unfit
+	} else if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
-		return nil, fmt.Errorf("%s is not a regular file of at most 1 MiB", path)
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if len(data) > maxBytes {
+		return nil, unfit
 	}
-	return io.ReadAll(file)
+	return data, err
 }
 
 func digest(data []byte) string {

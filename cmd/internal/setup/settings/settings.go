@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/spec"
 )
@@ -46,15 +47,10 @@ func open(dir string) (*recipefile.File, error) {
 		}
 	}
 	path := filepath.Join(dir, "settings.yaml")
-	for n := 2; exists(path); n++ {
+	for n := 2; disk.Exists(path); n++ {
 		path = filepath.Join(dir, fmt.Sprintf("settings-%d.yaml", n))
 	}
 	return recipefile.New(path, "kind: Settings\n"), nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // Keep gives a variable a value in an env file, which it creates for its owner's eyes only.

@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/spec"
@@ -106,7 +106,7 @@ func checkName(set *spec.Set, name string) *Problem {
 	case set.Job(name) != nil || slices.ContainsFunc(set.Sources, func(s spec.Source) bool { return slices.Contains(s.Jobs, name) }):
 		return refuse("there is already a job named "+name, "choose another name")
 	}
-	if _, err := os.Lstat(filepath.Join(set.Dir, name+".yaml")); err == nil {
+	if disk.Exists(filepath.Join(set.Dir, name+".yaml")) {
 		return refuse("there is already a file named "+name+".yaml", "choose another name")
 	}
 	return nil

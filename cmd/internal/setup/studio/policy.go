@@ -2,11 +2,11 @@ package studio
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/spec"
@@ -56,7 +56,7 @@ func policyFile(set *spec.Set) (*recipefile.File, error) {
 		return recipefile.Open(set.Dir, set.Policy.File)
 	}
 	path := filepath.Join(set.Dir, "policy.yaml")
-	if _, err := os.Lstat(path); err == nil {
+	if disk.Exists(path) {
 		return nil, fmt.Errorf("%s exists, and holds no Policy\n  hint: rename it, or give it a recipe with `kind: Policy`", path)
 	}
 	return recipefile.New(path, "kind: Policy\n"), nil

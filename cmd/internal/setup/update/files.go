@@ -23,11 +23,6 @@ func beside(binary, kind string) string {
 	return filepath.Join(filepath.Dir(binary), "."+filepath.Base(binary)+"."+kind)
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // create never writes over a file, which may be another name of one that is running.
 func create(path string, from io.Reader, mode fs.FileMode) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

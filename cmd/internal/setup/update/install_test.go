@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/setup/update/mockfeed"
 )
@@ -61,7 +62,7 @@ func TestWhatIsNotVouchedForNeverRuns(t *testing.T) {
 			r.feed.Publish("2.0.0", program("2.0.0", `touch "$2/ran"`))
 			spoil(r)
 			r.wantError(r.install(), want)
-			if r.want("1.0.0", Failed, ""); exists(filepath.Join(r.Recipes, "ran")) {
+			if r.want("1.0.0", Failed, ""); disk.Exists(filepath.Join(r.Recipes, "ran")) {
 				t.Error("it ran")
 			}
 		})

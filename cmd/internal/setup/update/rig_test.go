@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/setup/update/mockfeed"
 	"github.com/walle/walle/spec"
@@ -74,7 +75,7 @@ func (r *rig) want(version string, outcome Outcome, previous string) {
 	if v.Version != version || j.Outcome != outcome || kept != previous {
 		r.Errorf("%s is in place, %q is kept, and the journal is %+v; want %s, %q and %q", v.Version, kept, j, version, previous, outcome)
 	}
-	if outcome != "" && slices.ContainsFunc([]string{stagedFile, outgoingFile}, func(kind string) bool { return exists(beside(r.path, kind)) }) {
+	if outcome != "" && slices.ContainsFunc([]string{stagedFile, outgoingFile}, func(kind string) bool { return disk.Exists(beside(r.path, kind)) }) {
 		r.Error("the update left a file behind")
 	}
 }

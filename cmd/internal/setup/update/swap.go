@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/words"
 )
@@ -74,7 +75,7 @@ func (s *swap) conclude(ctx context.Context, cause error) error {
 			cause = errors.New("something else took its place")
 		}
 		return errors.Join(fmt.Errorf("%s was not installed: %w", s.To, cause), s.end(Failed, cause))
-	case exists(outgoing): // or else it has passed already
+	case disk.Exists(outgoing): // or else it has passed already
 		if cause := s.updater.vet(ctx, s.Binary, s.To, outgoing); cause != nil {
 			return s.undo(cause)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/setup/signature"
 	"github.com/walle/walle/spec"
@@ -67,7 +68,7 @@ func (u *Updater) Install(ctx context.Context, b Binary, r Release) error {
 // Previous returns the version of the binary that b replaced.
 func (u *Updater) Previous(ctx context.Context, b Binary) (string, error) {
 	path := beside(b.Path, previousFile)
-	if !exists(path) {
+	if !disk.Exists(path) {
 		return "", fmt.Errorf("there is nothing to go back to: no update has replaced %s", b.Path)
 	}
 	v, err := u.start(ctx, path)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 // A place is a kind of path.
@@ -136,7 +136,7 @@ func (m *machine) resolve(name string) string {
 		m.resolved = map[string]string{}
 	}
 	if _, ok := m.resolved[name]; !ok {
-		m.resolved[name] = workspace.Resolve(name)
+		m.resolved[name] = disk.Resolve(name)
 	}
 	return m.resolved[name]
 }

@@ -11,7 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/walle/walle/cmd/internal/engine/workspace"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 // A File is where one kind of report is kept.
@@ -62,7 +62,7 @@ func (f File) Read(report any) (found bool, err error) {
 func (f File) Write(report any) error {
 	text, err := json.MarshalIndent(report, "", "  ")
 	if err == nil {
-		err = errors.Join(os.MkdirAll(filepath.Dir(f.Path), 0o700), replace(f.Path, append(text, '\n'), 0o600))
+		err = errors.Join(os.MkdirAll(filepath.Dir(f.Path), 0o700), disk.Replace(f.Path, append(text, '\n'), 0o600))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the report %s: %w", f.Path, err)
@@ -73,7 +73,7 @@ func (f File) Write(report any) error {
 // Publish replaces a text report that other users' programs read. The file must be
 // absent or empty, or start with prefix as every such report does.
 func Publish(path, prefix string, text []byte) error {
-	path = workspace.Resolve(path)
+	path = disk.Resolve(path)
 	if info, err := os.Stat(path); err == nil {
 		var old []byte
 		if info.Mode().IsRegular() {
@@ -83,29 +83,8 @@ func Publish(path, prefix string, text []byte) error {
 			return fmt.Errorf("%s is not such a report, and is left as it is\n  hint: name another file", path)
 		}
 	}
-	if err := replace(path, text, 0o644); err != nil {
+	if err := disk.Replace(path, text, 0o644); err != nil {
 		return fmt.Errorf("cannot write the report %s: %w", path, err)
-	}
-	return nil
-}
-
-func replace(path string, text []byte, mode fs.FileMode) error {
-	dir := filepath.Dir(path)
-	temp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(text)
-	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(temp.Name(), path); err != nil {
-		return err
-	}
-	if folder, err := os.Open(dir); err == nil {
-		defer folder.Close()
-		_ = folder.Sync() // where that is not offered, a power cut leaves the report before this one
 	}
 	return nil
 }
