@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/bundle"
 	"github.com/walle/walle/cmd/internal/model/authority"
@@ -35,16 +36,33 @@ func Recipe(j *spec.Job) string {
 // Definition identifies all on which the hosts of a fleet must agree before any runs a job.
 // A file outside the recipe folder is each host's own.
 func Definition(j *spec.Job) string {
-	if !j.RequireAcceptance || len(j.Problems) > 0 {
-		return Recipe(j)
+	parts := []string{Recipe(j)}
+	for _, f := range frozenInFolder(j) {
+		parts = append(parts, place.Of(j).Path(f.Path)+f.Digest)
 	}
-	var files []string
-	for _, f := range Frozen(j) {
-		if place.Of(j).Holds(f.Path) {
-			files = append(files, place.Of(j).Path(f.Path)+f.Digest)
+	return job.Digest(strings.Join(parts, " "))
+}
+
+// EditedAt returns when the job's recipe file, or another file in its Definition, last changed.
+func EditedAt(j *spec.Job) (latest time.Time) {
+	note := func(path string) {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && info.ModTime().After(latest) {
+			latest = info.ModTime().UTC()
 		}
 	}
-	return job.Digest(Recipe(j) + strings.Join(files, " "))
+	note(j.File)
+	for _, f := range frozenInFolder(j) {
+		note(f.Path)
+		walk(f.Path, note)
+	}
+	return latest
+}
+
+func frozenInFolder(j *spec.Job) []authority.File {
+	if !j.RequireAcceptance || len(j.Problems) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(Frozen(j), func(f authority.File) bool { return !place.Of(j).Holds(f.Path) })
 }
 
 // Fingerprint takes in everything whose change earns a failing job an extra probe.

@@ -110,14 +110,15 @@ func (l *Ledger) Follow(s spec.Settings) (*Ledger, error) {
 		return l, nil
 	}
 	m := l.Membership(s)
-	if l.Fleet == nil {
+	switch {
+	case l.Fleet == nil:
 		if names, err := l.Names(); err != nil || len(names) > 0 {
 			return l, cmp.Or(err, ErrNotJoined)
 		}
-	} else if m.Prefix != l.Fleet.Prefix && l.Fleet.Problem == nil {
+	case m.Prefix != l.Fleet.Prefix && l.Fleet.Problem == nil:
 		return l, fmt.Errorf("the fleet's prefix was %q and is now %q, which has none of its state, so nothing starts\n"+
 			"  hint: change it back, or move the state with `walle fleet pull` and `walle fleet push`", l.Fleet.Prefix, m.Prefix)
-	} else if sameJSON(m, *l.Fleet) {
+	case sameJSON(m, *l.Fleet):
 		return l, nil
 	}
 	if len(m.Endpoints) == 0 {

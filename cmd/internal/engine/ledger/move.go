@@ -97,15 +97,10 @@ func (l *Ledger) HasState() (bool, error) {
 
 // Push replaces all that a closed store holds with what this host's files do.
 func (l *Ledger) Push() (records int, err error) {
-	for _, name := range sharedRecords() {
-		if name != moveKey && err == nil {
-			err = l.Store.Unshare(name)
-		}
-	}
-	if err = cmp.Or(err, l.Own().dropFleetRecords()); err != nil {
+	if err := l.Own().dropFleetRecords(); err != nil {
 		return 0, err
 	}
-	return l.Store.Push()
+	return l.Store.Push(moveKey)
 }
 
 // Pull replaces what this host's files hold with what a closed store does.
@@ -150,6 +145,9 @@ func (l *Ledger) WasMember() bool {
 // Rejoin is Join, over a membership that may be damaged.
 func (l *Ledger) Rejoin(m Membership) (*Ledger, error) {
 	if _, err := state.SetAside(l.Own().Store, membershipKey, &m); err != nil {
+		return l, err
+	}
+	if err := l.Store.Delete(sightingsKey); err != nil { // the store may be another by now
 		return l, err
 	}
 	return l.Join(m)

@@ -1,12 +1,12 @@
 package ledger
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
@@ -59,16 +59,17 @@ func (l *Ledger) define(s Subject, r *job.Record, now time.Time) (inForce, chang
 		next.Unfit = len(j.Problems) > 0 || !job.RunsOn(j, l.Here)
 	}
 	if was.Host != "" && was.Digest == next.Digest {
-		r.Differs(l.Here, false)
+		// A command between a pull and the next tick defines a job under the commit before.
+		if r.Differs(l.Here, false); len(r.Differing) > 0 {
+			r.Defined.Revision = slices.MaxFunc([]job.Revision{was.Revision, l.LastTick().Revision}, job.Revision.Compare)
+		}
 		return true, false
 	}
 	if _, host := job.SplitInstance(s.Name); s.Job == nil && host != "" && host != l.Here && l.author(host) != job.Forgotten {
 		return false, false // that host may have joined since the jobs were spread
 	}
 	if next.Revision = l.LastTick().Revision; s.Job != nil {
-		if info, err := os.Stat(s.Job.File); err == nil {
-			next.EditedAt = info.ModTime().UTC()
-		}
+		next.EditedAt = inspect.EditedAt(s.Job)
 	}
 	if !was.YieldsTo(next, l.author(was.Host)) {
 		r.Differs(l.Here, true)
@@ -94,6 +95,9 @@ func (l *Ledger) adapt(j *spec.Job, r *job.Record, facts *job.Facts, redefined b
 		common, own := l.objections(j)
 		if aside || common != "" {
 			own = ""
+		}
+		if common != "" && common != authority.NotAccepted {
+			common += " (on " + r.Defined.Host + ")" // another host may have it as it was accepted
 		}
 		r.Objects(l.Here, own)
 		if facts.Unaccepted, aside = common, aside || own != ""; common == "" && aside && len(l.candidates(j, r)) == 0 {
@@ -132,6 +136,9 @@ func (l *Ledger) mayRun(j *spec.Job, r *job.Record, host string) bool {
 func (l *Ledger) standAside(s Subject, r *job.Record, why run.Reason, now time.Time) {
 	r.Aside = why
 	_, owner := job.SplitInstance(s.Name)
+	if l.Fleet == nil && r.Defined.Host != "" {
+		r.Strand("the fleet's state was pulled to "+l.Here+", which is not one of its `hosts`", now)
+	}
 	if l.Fleet == nil || r.Defined.OneOff || r.Defined.Fresh(now) || owner != "" && r.CountsOn(owner) { // its silence is told by itself
 		return
 	}

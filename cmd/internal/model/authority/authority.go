@@ -63,10 +63,13 @@ func (a Acceptance) Changes(terms []Term) []Change {
 	return changes
 }
 
+// NotAccepted is the objection to a job that has never been accepted.
+const NotAccepted = "it has not been accepted yet"
+
 // Objection says why a job with these terms may not run, or "" if it may.
 func (a Acceptance) Objection(terms []Term) string {
 	if a.Digest == "" {
-		return "it has not been accepted yet"
+		return NotAccepted
 	}
 	return objection(a.Changes(terms))
 }
