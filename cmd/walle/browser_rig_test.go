@@ -16,8 +16,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/internal/testenv"
 )
 
 // browserTests holds each story by name. A file adds its own in init.
@@ -31,13 +31,13 @@ func TestBrowser(t *testing.T) {
 	}
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
-		mockapi.Unable(t, "chromium is not on the PATH")
+		testenv.Unable(t, "chromium is not on the PATH")
 	}
 	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
 		t.Fatal(err)
 	}
 	t.Parallel() // it mostly waits
-	if !mockapi.Offline(t) {
+	if !testenv.Offline(t) {
 		return
 	}
 	browser := startBrowser(t, chromium)

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/walle/walle/cmd/internal/setup/update/mockfeed"
+import "github.com/walle/walle/internal/mockfeed"
 
 func init() { browserTests["update"] = checkForUpdates }
 

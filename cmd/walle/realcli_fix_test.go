@@ -3,8 +3,8 @@ package main
 import (
 	"strings"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/internal/mockapi"
 )
 
 // fixesACheck needs two attempts, the second in a conversation that knows nothing of the first.

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/internal/mockapi"
+	"github.com/walle/walle/internal/testenv"
 )
 
 // TestRealCLIsAtTheGate has each CLI ask for a harmless command and a blocklisted
@@ -17,7 +18,7 @@ func TestRealCLIsAtTheGate(t *testing.T) {
 	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
 		t.Fatal(err)
 	}
-	if !mockapi.Isolate(t) {
+	if !testenv.OfflineWithAgents(t) {
 		return
 	}
 	for _, cli := range []string{"claude", "codex"} {

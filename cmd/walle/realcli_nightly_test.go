@@ -8,8 +8,8 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/internal/mockapi"
 )
 
 const nightlyRecipe = `

@@ -14,12 +14,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/invariant"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/internal/mockapi"
 )
 
 const mockKey = "made-up-key-0123456789"

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
+	"github.com/walle/walle/internal/mockapi"
+	"github.com/walle/walle/internal/testenv"
 )
 
 // TestRealCLIsUnderShadow runs each CLI interactively, with nobody at the keyboard.
@@ -16,7 +17,7 @@ func TestRealCLIsUnderShadow(t *testing.T) {
 	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
 		t.Fatal(err)
 	}
-	if !mockapi.Isolate(t) {
+	if !testenv.OfflineWithAgents(t) {
 		return
 	}
 	clis := []string{"claude", "codex"}

@@ -8,8 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/internal/mockapi"
+	"github.com/walle/walle/internal/testenv"
 )
 
 // TestRealCLIs runs Claude Code, Codex and Gemini CLI through the binary, confined.
@@ -17,7 +18,7 @@ func TestRealCLIs(t *testing.T) {
 	if err := os.Setenv(builtVar, walle); err != nil { // t.Setenv would forbid parallel subtests
 		t.Fatal(err)
 	}
-	if !mockapi.Isolate(t) {
+	if !testenv.OfflineWithAgents(t) {
 		return
 	}
 	for cli, next := range map[string]string{"claude": "codex", "codex": "gemini", "gemini": "claude"} {

@@ -7,13 +7,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
+	"github.com/walle/walle/internal/testenv"
 )
 
 func TestImportedJobsSeeWhatRealCronShowedThem(t *testing.T) {
 	cron := os.Getenv("WALLE_TEST_CRON")
 	if cron == "" || os.Geteuid() != 0 {
-		mockapi.Unable(t, "as root, set WALLE_TEST_CRON to the folder that Debian's cron package is unpacked in")
+		testenv.Unable(t, "as root, set WALLE_TEST_CRON to the folder that Debian's cron package is unpacked in")
 	}
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

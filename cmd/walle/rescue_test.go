@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/agent/rescue/learned"
 	"github.com/walle/walle/cmd/internal/ops/view"
+	"github.com/walle/walle/internal/mockapi"
 )
 
 const (

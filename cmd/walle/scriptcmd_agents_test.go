@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
+	"github.com/walle/walle/internal/mockapi"
 )
 
 func init() {

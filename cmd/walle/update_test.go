@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/walle/walle/cmd/internal/ops/view"
-	"github.com/walle/walle/cmd/internal/setup/update/mockfeed"
+	"github.com/walle/walle/internal/mockfeed"
 )
 
 // An updating is a site whose walle is a real 1.0.0, and a feed that offers a real 1.1.0.

@@ -15,16 +15,14 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/walle/walle/internal/testenv"
 )
 
 // Need skips a test where there is no etcd, or fails it if CI is set.
 func Need(t testing.TB) {
 	t.Helper()
-	if _, err := exec.LookPath("etcd"); err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("it needs etcd and etcdctl on PATH")
-	}
+	testenv.Need(t, "etcd")
 }
 
 // A Server is a cluster of one member.

@@ -12,6 +12,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"gopkg.in/yaml.v3"
+
+	"github.com/walle/walle/internal/testenv"
 )
 
 func must[T any](v T, err error) T {
@@ -43,13 +45,7 @@ func huge() Report {
 
 func upstream(t *testing.T, path string) string {
 	t.Helper()
-	data := os.Getenv("WALLE_TEST_DATA")
-	if data == "" && os.Getenv("CI") != "" {
-		t.Fatal("WALLE_TEST_DATA does not name the folder of samples")
-	} else if data == "" {
-		t.Skip("WALLE_TEST_DATA does not name the folder of samples")
-	}
-	return filepath.Join(data, "ecl", path)
+	return testenv.Sample(t, "ecl", path)
 }
 
 func split(t *testing.T, payload []byte) (front map[string]any, body string) {

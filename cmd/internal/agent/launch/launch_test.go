@@ -76,14 +76,6 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func skipOutsideCI(t *testing.T, reason string) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatal(reason)
-	}
-	t.Skip(reason)
-}
-
 // wantNotes expects one note for each fragment, in order.
 func wantNotes(t *testing.T, notes []string, fragments ...string) {
 	t.Helper()

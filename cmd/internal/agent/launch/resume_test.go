@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/walle/walle/internal/testenv"
 )
 
 const rolloutName = "sessions/2027/01/03/rollout-2027-01-03T03-00-00-" + thread + ".jsonl"
@@ -23,9 +25,7 @@ func (m *machine) database(name, id, rollout string) string {
 }
 
 func TestResume(t *testing.T) {
-	if _, err := exec.LookPath("sqlite3"); err != nil {
-		skipOutsideCI(t, "sqlite3 is not installed")
-	}
+	testenv.Need(t, "sqlite3")
 	const db = "state_5.sqlite"
 	for name, c := range map[string]struct {
 		make  func(*machine) (database string)

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/walle/walle/internal/testenv"
 )
 
 const generated = "plugins/cache/market/plugin/1.0/skills/a/SKILL.md"
@@ -147,10 +149,7 @@ func TestSkillNotesAreBounded(t *testing.T) {
 }
 
 func TestPublishedSkills(t *testing.T) {
-	data := os.Getenv("WALLE_TEST_DATA")
-	if data == "" {
-		skipOutsideCI(t, "WALLE_TEST_DATA does not name the folder of samples")
-	}
+	data := testenv.Sample(t)
 	for name, length := range map[string]int{ // measured with PyYAML; 0 is invalid
 		"crlf": 225, "folded-too-long": 1086, "plain-too-long": 1223, "non-ascii-edge": 1022, "single-quoted-edge": 1017,
 		"double-quoted": 652, "literal-block": 446, "openclaw-requires": 599, "invalid-backtick": 0, "invalid-colon": 0,

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/internal/mockapi"
 	"github.com/walle/walle/spec"
 )
 

@@ -12,14 +12,15 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/internal/mockapi"
+	"github.com/walle/walle/internal/testenv"
 	"github.com/walle/walle/spec"
 )
 
 func TestRealCLIs(t *testing.T) {
-	if !mockapi.Isolate(t) {
+	if !testenv.OfflineWithAgents(t) {
 		return
 	}
 	stories := []struct {

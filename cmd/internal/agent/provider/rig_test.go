@@ -16,10 +16,10 @@ import (
 	"testing"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/internal/mockapi"
 	"github.com/walle/walle/spec"
 )
 

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/agent/rescue/learned"
 	"github.com/walle/walle/cmd/internal/agent/rescue/pattern"
 	"github.com/walle/walle/cmd/internal/agent/screen"
 	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/internal/mockapi"
 	"github.com/walle/walle/spec"
 )
 

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/walle/walle/internal/testenv"
 )
 
 // The test binary stands in for walle, and for calls that a shell cannot make.
@@ -82,10 +84,8 @@ func must[T any](value T, err error) T {
 
 func needLandlock(t *testing.T) {
 	t.Helper()
-	if ok, why := Enforced(); !ok && os.Getenv("CI") != "" {
-		t.Fatal(why)
-	} else if !ok {
-		t.Skip(why)
+	if ok, why := Enforced(); !ok {
+		testenv.Unable(t, why)
 	}
 }
 

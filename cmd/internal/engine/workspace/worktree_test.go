@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"reflect"
 	"sync"
 	"testing"
 
 	"github.com/walle/walle/cmd/internal/engine/confine"
+	"github.com/walle/walle/internal/testenv"
 	"github.com/walle/walle/spec"
 )
 
@@ -54,10 +54,8 @@ func (s site) prepare(repository, ref, at string) Place {
 
 func (s site) confined(p Place, script string) error {
 	s.Helper()
-	if ok, why := confine.Enforced(); !ok && os.Getenv("CI") != "" {
-		s.Fatal(why)
-	} else if !ok {
-		s.Skip(why)
+	if ok, why := confine.Enforced(); !ok {
+		testenv.Unable(s, why)
 	}
 	argv, err := confine.Wrap([]string{"sh", "-ec", script}, append(p.Writable, s.path("remote.git")))
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/walle/walle/cmd/internal/setup/update/mockfeed"
+	"github.com/walle/walle/internal/mockfeed"
 )
 
 func TestUpdateShowsTheLastCheck(t *testing.T) {

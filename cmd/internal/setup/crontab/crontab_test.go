@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
+	"github.com/walle/walle/internal/testenv"
 	"github.com/walle/walle/spec"
 )
 
@@ -189,9 +189,9 @@ func TestTheTickSeesMailtoButNoOtherVariable(t *testing.T) {
 }
 
 func TestDebiansOwnCrontabs(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(os.Getenv("WALLE_TEST_DATA"), "cron.d", "[a-z]*"))
+	files, _ := filepath.Glob(testenv.Sample(t, "cron.d", "[a-z]*"))
 	if len(files) == 0 {
-		mockapi.Unable(t, "set WALLE_TEST_DATA to a folder whose cron.d holds the crontabs of Debian packages")
+		testenv.Unable(t, "set WALLE_TEST_DATA to a folder whose cron.d holds the crontabs of Debian packages")
 	}
 	for _, file := range files {
 		data, err := os.ReadFile(file)

@@ -12,9 +12,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/agent/mockapi"
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/setup/crontab"
+	"github.com/walle/walle/internal/testenv"
 )
 
 const awkward = `a b%c'd"e\f$g&<h>`
@@ -42,9 +42,7 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("systemd is for Linux")
 	}
-	if _, err := exec.LookPath("systemd-analyze"); err != nil {
-		mockapi.Unable(t, "systemd-analyze is not installed")
-	}
+	testenv.Need(t, "systemd-analyze")
 	for _, folder := range []string{"plain", "a b%c", awkward} {
 		verify := exec.Command("systemd-analyze", "verify", "--user", "--man=no")
 		verify.Env = []string{"HOME=" + t.TempDir(), "XDG_RUNTIME_DIR=" + t.TempDir()}

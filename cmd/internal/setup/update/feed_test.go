@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/clock"
-	"github.com/walle/walle/cmd/internal/setup/update/mockfeed"
+	"github.com/walle/walle/internal/mockfeed"
 	"github.com/walle/walle/spec"
 )
 

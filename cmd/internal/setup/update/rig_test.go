@@ -11,7 +11,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/setup/update/mockfeed"
+	"github.com/walle/walle/internal/mockfeed"
 	"github.com/walle/walle/spec"
 )
 

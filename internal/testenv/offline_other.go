@@ -1,6 +1,6 @@
 //go:build !linux
 
-package mockapi
+package testenv
 
 import (
 	"errors"

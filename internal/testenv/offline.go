@@ -1,4 +1,4 @@
-package mockapi
+package testenv
 
 import (
 	"bytes"
@@ -17,8 +17,8 @@ const (
 	insideVariable = "WALLE_TEST_ISOLATED"
 )
 
-// Isolate is Offline, with the real CLIs on PATH. -short skips it.
-func Isolate(t *testing.T) (inside bool) {
+// OfflineWithAgents is Offline, with the real CLIs on PATH. -short skips it.
+func OfflineWithAgents(t *testing.T) (inside bool) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("it launches the real CLIs many times")
@@ -33,7 +33,7 @@ func Isolate(t *testing.T) (inside bool) {
 // HOME and none of the user's variables. It reports whether this is that process;
 // the outer one takes the result, and should return:
 //
-//	if !mockapi.Offline(t) {
+//	if !testenv.Offline(t) {
 //		return
 //	}
 func Offline(t *testing.T) (inside bool) {
@@ -55,15 +55,6 @@ func Offline(t *testing.T) (inside bool) {
 	}
 	t.Logf("in the network namespace:\n%s", &out)
 	return false
-}
-
-// Unable skips a test that lacks something, or fails it if CI is set.
-func Unable(t *testing.T, why string) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatal(why)
-	}
-	t.Skip(why)
 }
 
 // again returns the command that runs t alone, with the subtests that were asked for.
