@@ -37,6 +37,8 @@ func activityCommand() command {
 				}
 				if t.write(p); len(v.Events) == 0 {
 					p.line("Nothing has happened yet.")
+				} else if v.More {
+					p.line("There are older ones; -n 0 shows all.")
 				}
 			})
 		}),

@@ -24,6 +24,9 @@ func askCommand() command {
 }
 
 func ask(c *call, s *site.Site) error {
+	if !c.hasModels(s) {
+		return noModels()
+	}
 	prompt := strings.Join(c.args(), " ")
 	if prompt == "-" {
 		text, err := io.ReadAll(os.Stdin)
@@ -36,7 +39,7 @@ func ask(c *call, s *site.Site) error {
 	defer stop()
 	answer, err := action.Ask(ctx, s, c.models(), prompt)
 	if len(answer.Steps) == 0 {
-		return err
+		return c.inFlagTerms(err)
 	}
 	if passed := answer.Steps.String(); err == nil && passed != "" {
 		note("%s answered, because:\n%s", answer.Route, passed)

@@ -18,7 +18,7 @@ import (
 
 func spawnCommand() command {
 	return command{
-		name: "spawn", args: "LABEL", summary: "see a one-off task through to its proof, in this folder", json: true,
+		name: "spawn", args: "NAME", summary: "see a one-off task through to its proof, in this folder", json: true,
 		about: "It needs no recipe. If a model fails, dies or stalls, the next takes over from the last\n" +
 			"completed phase; if walle itself dies, the next tick does. The task can write only in this\n" +
 			"folder. From inside a run it is queued for the next tick, on half of that run's remaining budget.",
@@ -31,7 +31,7 @@ func spawnCommand() command {
 			repeated("proof-http", "a `URL` that must answer at the end"),
 			repeated("write-root", "another `DIR` that it may write in"),
 			repeated("tool", "a `RULE` such as Read or 'Bash(go:*)'; if any is given, it may use no other tool"),
-			&cli.StringFlag{Name: "if-interrupted", Value: string(spec.Rerun), Usage: "the `RULE` for a phase that is cut off: rerun (the default), skip, ask or hold"},
+			&cli.StringFlag{Name: "if-interrupted", Value: string(spec.Rerun), Usage: "the `CHOICE` for a phase that is cut off: rerun, skip, ask or hold (default: rerun)"},
 		},
 		run: spawn,
 	}
@@ -71,7 +71,7 @@ func taskOf(c *call) (t worker.Task, err error) {
 		t.Proof = append(t.Proof, worker.TaskProof{HTTP: url})
 	}
 	if len(t.Phases) == 0 {
-		return t, site.Usagef("say what to do with --phase PROMPT")
+		return t, site.Usagef("say what to do with --phase PROMPT\n  hint: for example, %s", spawnCommand().example)
 	}
 	t.Dir, err = os.Getwd()
 	return t, err
@@ -101,9 +101,12 @@ func spawn(c *call) error {
 	if err != nil {
 		return err
 	}
+	if !c.hasModels(s) {
+		return noModels()
+	}
 	j, err := action.Spawn(s, t)
 	if err != nil {
-		return err
+		return c.inFlagTerms(err)
 	}
 	if t.IfInterrupted == spec.Rerun {
 		note("this task is repeatable: a phase that is cut off starts again on the next model (see --if-interrupted)")
@@ -114,8 +117,8 @@ func spawn(c *call) error {
 	if routes := view.Unpriced(j); len(routes) > 0 {
 		note("max_cost_usd cannot be enforced where the cost is unknown (%s): give the Provider `prices`", strings.Join(routes, ", "))
 	}
-	if s.Clock.Now().Sub(s.LastTick().At) > view.TickPatience {
-		note("no tick is installed, so nothing takes over if walle or this machine dies; run `walle install`")
+	if _, justInstalled := s.Scheduler(); !justInstalled && s.Clock.Now().Sub(s.LastTick().At) > view.TickPatience {
+		note("no tick is coming, so nothing takes over if walle or this machine dies; run `walle install`")
 	}
 	return startRun(c, s, action.Request{Name: t.Name, Reason: run.Manual})
 }

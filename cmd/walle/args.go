@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -114,7 +115,13 @@ func (l line) checkFlags() error {
 		names = append(names, f.Names()...)
 	}
 	for _, word := range l.flags {
-		typed, _, _ := strings.Cut(word, "=")
+		typed, value, _ := strings.Cut(word, "=")
+		flag, _ := findFlag(l.command.allFlags(), strings.TrimLeft(typed, "-"))
+		if _, numeric := flag.(*cli.IntFlag); numeric {
+			if _, err := strconv.Atoi(value); err != nil {
+				return site.Usagef("%s: %q is not a whole number", typed, value)
+			}
+		}
 		if name := strings.TrimLeft(typed, "-"); !slices.Contains(names, name) {
 			hint := "see `walle " + strings.Join(l.path, " ") + " --help`"
 			if strings.HasPrefix(l.command.args, "PROGRAM") && len(l.args) > 0 {

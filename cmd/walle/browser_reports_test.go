@@ -57,8 +57,8 @@ func limitsStandBesideUsage(c *center) {
 	c.cli("accept", "ship", "--yes")
 	c.cli("run", "ship")
 	t := c.open("/budgets")
-	t.see("[data-column='Runs today']", "1 of 4")
-	t.see("[data-column=Cost]", "unknown of $2.00")
+	t.see("[data-column='Runs in 24h']", "1 of 4")
+	t.see("[data-column=Cost]", "no model")
 
 	t.click("Permissions")
 	const rows = `$$("tbody tr").map((row) => row.innerText.trim().replace(/\s+/g, " ")).join("|")`

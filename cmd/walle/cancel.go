@@ -11,8 +11,9 @@ import (
 func cancelCommand() command {
 	return command{
 		name: "cancel", args: "NAME|RUN", summary: "stop a live run", json: true,
-		about: "Its processes get TERM, and KILL 5 s later. A cancelled run is not a failure. If the job is\n" +
-			"not running, its waiting events and retries are dropped instead.",
+		about: "Its processes get TERM, and KILL 5 s later. A cancelled run is not a failure, unless the gate\n" +
+			"had denied one of its calls: that still goes to Needs You. If the job is not running, its\n" +
+			"waiting events and retries are dropped instead.",
 		example: "walle cancel backup",
 		run: onSiteAsItIs(func(c *call, s *site.Site) error {
 			done, err := action.Cancel(c.Context.Context, s, c.arg())

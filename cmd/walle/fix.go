@@ -51,8 +51,8 @@ func runFix(c *call, s *site.Site) error {
 	if err != nil {
 		return err
 	}
-	if keys.Hook == "" && keys.Models == nil && !strings.Contains(s.Set.Settings.Defaults, "models") {
-		return site.Usagef("say who makes the fix, with --models or --fix-hook\n  for example: %s", fixCommand().example)
+	if keys.Hook == "" && !c.hasModels(s) {
+		return site.Usagef("say who makes the fix, with --models or --fix-hook\n  hint: for example, %s", fixCommand().example)
 	}
 	dir, err := os.Getwd()
 	if err != nil {
@@ -61,7 +61,7 @@ func runFix(c *call, s *site.Site) error {
 	f := action.FixJob{Name: c.String("name"), Budget: c.String("budget"), Timeout: c.String("timeout"), Fix: keys}
 	request, err := action.Fix(c.Context.Context, s, dir, f, c.texts("write-root"), note)
 	if err != nil {
-		return err
+		return c.inFlagTerms(err)
 	}
 	if request.From != "" {
 		note("going on from run %s, which was cut off", request.From)
@@ -84,14 +84,14 @@ func fixKeys(c *call) (action.FixKeys, error) {
 	}
 	switch {
 	case keys.Verify == "":
-		return keys, site.Usagef("say what must pass with --verify COMMAND\n  for example: %s", fixCommand().example)
+		return keys, site.Usagef("say what must pass with --verify COMMAND\n  hint: for example, %s", fixCommand().example)
 	case keys.Models != nil && keys.Hook != "":
 		return keys, site.Usagef("give --models or --fix-hook, not both")
 	}
 	for _, track := range c.texts("track") {
 		name, verify, ok := strings.Cut(track, "=")
 		if !ok {
-			return keys, site.Usagef("--track: %q is not NAME=COMMAND\n  for example: --track 'api=go test ./api'", track)
+			return keys, site.Usagef("--track: %q is not NAME=COMMAND\n  hint: for example, --track 'api=go test ./api'", track)
 		}
 		keys.Tracks = append(keys.Tracks, action.FixTrack{Name: name, Verify: verify})
 	}

@@ -41,7 +41,9 @@ func checkCall(c *call, s *site.Site) error {
 		if v.Stage == gate.StageBlocklist {
 			p.field("to allow", "no allow rule can; edit the Policy's blocklist.remove or blocklist.add")
 		}
-		if v.AsksVerifier {
+		if v.AsksVerifier && v.VerifierProblem != nil {
+			p.field("verifier", p.in(bad, "cannot be run, so the call would be escalated: ")+*v.VerifierProblem)
+		} else if v.AsksVerifier {
 			p.field("verifier", "would be asked, and could veto it")
 		}
 		if v.Policy == nil {

@@ -60,7 +60,7 @@ func listLearned(c *call, s *site.Site) error {
 			p.line("The gate has learned no rules.")
 		}
 		for _, r := range v.Rules {
-			p.line("%s  %s, %s, %s", r.ID, r.Kind, word(p, r.State), words.Relative(r.Since.Time, s.Clock.Now()))
+			p.line("%s  %s, %s for %s", r.ID, r.Kind, word(p, r.State), words.About(s.Clock.Now().Sub(r.Since.Time)))
 			p.field("provider", visibleOr(r.Provider, ""))
 			if r.Parser == nil {
 				p.field("rule", words.Visible(r.Rule))

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -51,7 +50,7 @@ func listDecisions(c *call, s *site.Site) error {
 		t.row("TIME", "FROM", "DECISION", "STAGE", "RULE", "TOOL", "INPUT")
 		for _, e := range v.Entries {
 			from := cmp.Or(view.Or(e.Run), e.Source+" "+view.Or(e.Provider))
-			t.row(words.Local(e.At.Time, time.Local), cell(from, 60), verdictWord(p, e.Decision), string(e.Stage),
+			t.row(stamp(e.At), cell(from, 60), verdictWord(p, e.Decision), string(e.Stage),
 				cell(cmp.Or(view.Or(e.Rule), "–"), 40), cell(e.Tool, 40), cell(e.Input, 100))
 		}
 		if t.write(p); v.More {

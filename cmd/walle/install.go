@@ -36,7 +36,7 @@ func installCommand() command {
 			&cli.BoolFlag{Name: "replace-imported", Usage: "comment out the lines of your crontab that have become jobs"},
 			&cli.StringFlag{Name: "alert", Usage: "add a channel that sends alerts to this `URL`"},
 			&cli.BoolFlag{Name: "no-alerts", Usage: "ask for no channel, and send no test"},
-			&cli.StringFlag{Name: "old-state", Usage: "`take` or leave the state of a recipe folder that has moved here"},
+			&cli.StringFlag{Name: "old-state", Usage: "the `CHOICE` for the state of a recipe folder that has moved here: take or leave"},
 			yesFlag(),
 		},
 		run: onSiteAsItIs(runInstall),

@@ -16,6 +16,7 @@ import (
 func packCommand() command {
 	return command{
 		name: "pack", summary: "use other people's recipes, or sign your own", example: "walle pack add https://example.com/ops.git",
+		json: true, run: onSiteOrNone(listPacks),
 		subs: []command{
 			packAddCommand(),
 			{name: "ls", summary: "list packs, who signed them and what is accepted", example: "walle pack ls", json: true, run: onSiteOrNone(listPacks)},

@@ -32,7 +32,7 @@ func reconcileCommand(path string) command {
 		about:   "It takes the run out of the inbox and lifts its job's hold. It never runs that work again,\nnow or at the next tick: for that, use `walle run`.",
 		example: "walle " + path + ` deploy.12 --resolution not_fired --note "no new release on the server" --yes`,
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "resolution", Usage: "what you found, in a `WORD`: completed, not_fired, or cancel to drop it either way"},
+			&cli.StringFlag{Name: "resolution", Usage: "what you found, as a `CHOICE`: completed, not_fired, or cancel to drop it either way"},
 			&cli.StringFlag{Name: "note", Usage: "the evidence, as `TEXT`"},
 			yesFlag(),
 		},

@@ -34,11 +34,14 @@ func reportBudgets(c *call, s *site.Site) error {
 			if b.Budget != nil {
 				name = *b.Budget
 			}
-			t.row(b.Job, name, usedOf(&b.Used.RunsToday, b.Limits.RunsPerDay), usedOf(b.Used.WallS, b.Limits.WallS),
-				usedOf(b.Used.Tokens, b.Limits.ModelTokens), usedOf(b.Used.CostUSD, b.Limits.CostUSD), usedOf(b.Used.Actions, b.Limits.Actions))
+			tokens, cost, actions := "–", "–", "–"
+			if b.UsesModels {
+				tokens, cost, actions = usedOf(b.Used.Tokens, b.Limits.ModelTokens), usedOf(b.Used.CostUSD, b.Limits.CostUSD), usedOf(b.Used.Actions, b.Limits.Actions)
+			}
+			t.row(b.Job, name, usedOf(&b.Used.RunsToday, b.Limits.RunsPerDay), usedOf(b.Used.WallS, b.Limits.WallS), tokens, cost, actions)
 		}
 		t.write(p)
-		p.line("\nUsage is the most that any recent run took; ? is unknown.")
+		p.line("\nUsage is the most that any recent run took; ? is unknown, and – is for a job that uses no model.")
 		for _, pool := range v.Pools {
 			if pool.SpentUSD == nil {
 				p.line("pool %s, %s: its record cannot be read", pool.Budget, pool.Period)

@@ -28,9 +28,9 @@ func soakCommand() command {
 			"asleep or stopped does not count. It stops at the first failure, and exits 1.",
 		example: "walle resilience soak --duration 12h --interval 5m --report soak-12h.json",
 		flags: []cli.Flag{
-			&cli.StringFlag{Name: "duration", Value: "10m", Usage: "soak for this `LONG` (default: 10m)"},
-			&cli.StringFlag{Name: "interval", Value: "30s", Usage: "start a cycle this `OFTEN`, or as the last one ends (default: 30s)"},
-			&cli.StringFlag{Name: "seed", Usage: "deal the faults of the soak that had this `NUMBER` (default: a new one)"},
+			&cli.StringFlag{Name: "duration", Value: "10m", Usage: "soak for this `DURATION` (default: 10m)"},
+			&cli.StringFlag{Name: "interval", Value: "30s", Usage: "start a cycle every `DURATION`, or as the last one ends (default: 30s)"},
+			&cli.StringFlag{Name: "seed", Usage: "deal the faults of the soak that had the seed `N` (default: a new one)"},
 			onlyFlag(),
 			soakReportFlag(),
 		},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -76,12 +77,35 @@ func startRun(c *call, s *site.Site, req action.Request) error {
 		err = errors.Join(err, show(c, view.RunOf(s.Ledger, *done), nil))
 	}
 	warnIfHalfDone(s, *done)
+	pointToInbox(s, *done)
+	deliver(ctx, s, done.Job)
 	summary := done.ID() + " " + outcome(newPage(os.Stderr), *done)
 	if done.Status != run.Succeeded && done.Status != run.Running {
 		return errors.Join(fmt.Errorf("%s: %s", summary, done.Error), err)
 	}
 	note("%s", summary)
 	return err
+}
+
+// pointToInbox is for a run that finished another's work, which closes no incident.
+func pointToInbox(s *site.Site, r run.Run) {
+	if r.From == 0 || r.Status != run.Succeeded {
+		return
+	}
+	if item, err := s.Item(run.ID(r.Job, r.From)); err == nil {
+		note("run %s is still in the inbox; `walle inbox review %[1]s` closes it", item.ID)
+	}
+}
+
+// deliver never fails a command: the next tick tries again.
+func deliver(ctx context.Context, s *site.Site, name string) {
+	warnings, err := action.Deliver(ctx, s, name)
+	for _, warning := range warnings {
+		note("%s", warning)
+	}
+	if err != nil {
+		note("its alerts wait for the next tick: %v", err)
+	}
 }
 
 // writeReport says what an agent's run changed, how that was checked, and what it used.

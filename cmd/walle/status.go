@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -15,6 +17,7 @@ import (
 func statusCommand() command {
 	return command{
 		name: "status", args: "[NAME…]", summary: "show every job's health, or why one did not run and what happens next", json: true,
+		about:   "A one-off job leaves the list a day after it ends, or when you disable it, unless it is in the\ninbox. It still answers to its name.",
 		example: "walle status backup",
 		run: onSite(func(c *call, s *site.Site) error {
 			v, err := view.StatusOf(s, c.args()...)
@@ -127,7 +130,11 @@ func writeJob(p *page, v view.Status, j view.Job) {
 		p.field("waiting", words.Count(j.PendingEvents, "event"))
 	}
 	p.field("schedule", view.Or(j.Schedule))
-	p.field("recipe", short(j.File))
+	if j.OneOff && j.State != job.Invalid {
+		p.field("recipe", "none: it is a one-off, given in "+filepath.Dir(j.File))
+	} else {
+		p.field("recipe", short(j.File))
+	}
 	p.line("")
 }
 

@@ -26,7 +26,7 @@ const (
 )
 
 // ErrUnknown means that an id names no claim, or more than one.
-var ErrUnknown = errors.New("no such claim")
+var ErrUnknown = errors.New("there is no claim")
 
 // Propose records an agent's claim, and returns it as stored. A root cause that
 // is known already keeps its state, and its words too unless it is only proposed:
@@ -97,11 +97,11 @@ func Get(l *ledger.Ledger, prefix string) (Claim, error) {
 	entries = slices.DeleteFunc(entries, func(e state.Entry) bool { return prefix == "" || !strings.HasPrefix(e.Name, stem+prefix) })
 	switch len(entries) {
 	case 0:
-		return Claim{}, fmt.Errorf("%w: %q", ErrUnknown, prefix)
+		return Claim{}, fmt.Errorf("%w %q", ErrUnknown, prefix)
 	case 1:
 		return state.Get[Claim](l.Store, folder+"/"+entries[0].Name)
 	}
-	return Claim{}, fmt.Errorf("%w: %q is the start of %d ids", ErrUnknown, prefix, len(entries))
+	return Claim{}, fmt.Errorf("%w %q: that is the start of %d ids", ErrUnknown, prefix, len(entries))
 }
 
 func key(id string) string { return folder + "/" + stem + id }
@@ -111,7 +111,7 @@ type change = func(c *Claim, exists bool) error
 func existing(id string, edit func(*Claim) error) change {
 	return func(c *Claim, exists bool) error {
 		if !exists {
-			return fmt.Errorf("%w: %q", ErrUnknown, id)
+			return fmt.Errorf("%w %q", ErrUnknown, id)
 		}
 		return edit(c)
 	}

@@ -67,15 +67,15 @@ func Free(l *ledger.Ledger, recipes *spec.Set, name string) error {
 	_, spawnErr := l.Spawn(name)
 	switch {
 	case recipes.Job(name) != nil || err == nil && errors.Is(spawnErr, fs.ErrNotExist):
-		return fmt.Errorf("%s is already the name of a job; choose another label", name)
+		return fmt.Errorf("there is already a job named %q\n  hint: choose another name", name)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:
 		return err
 	case r.Hold != nil:
-		return fmt.Errorf("%s is held; choose another label, or reconcile run %s", name, run.ID(name, r.Hold.N))
+		return fmt.Errorf("%s is held\n  hint: choose another name, or reconcile run %s", name, run.ID(name, r.Hold.N))
 	case ledger.Going(r):
-		return fmt.Errorf("%s is still going; choose another label, or cancel it", name)
+		return fmt.Errorf("%s is still going\n  hint: choose another name, or cancel it", name)
 	}
 	return nil
 }

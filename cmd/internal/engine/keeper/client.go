@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
 )
@@ -25,7 +24,7 @@ type Client struct {
 	cmd     *exec.Cmd
 	orders  io.WriteCloser
 	reports *json.Decoder
-	stderr  output.Tail
+	stderr  lastWords
 }
 
 // Start starts a keeper in a session of its own, holding none of the caller's

@@ -37,7 +37,7 @@ func (l *Ledger) PutSpawn(name string, s Spawn) error {
 	if l.Fleet != nil { // or another host's tick would take it for a job whose recipe is gone
 		_, err := l.Edit(name, func(r *job.Record, now time.Time) error {
 			if d := r.Defined; d.OneOff && d.Host != l.Here {
-				return fmt.Errorf("%s is already the name of a job on %s; choose another label", name, d.Host)
+				return fmt.Errorf("there is already a job named %q on %s\n  hint: choose another name", name, d.Host)
 			}
 			r.Define(job.Definition{Digest: job.Digest(s.Recipe), Host: l.Here, At: now, OneOff: true})
 			return nil

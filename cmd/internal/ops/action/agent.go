@@ -46,7 +46,7 @@ func enlist(s *site.Site, spawn ledger.Spawn) (*spec.Job, error) {
 	s.Spread(s.Set)
 	s.AddSpawns(s.Set, func(string) bool { return true })
 	return j, step(s, ledger.About(j), func(r *job.Record, now time.Time) error {
-		r.Enable(now) // it is a new task, whatever became of the last with this label
+		r.Enable(now) // it is a new task, whatever became of the last with this name
 		return nil
 	})
 }

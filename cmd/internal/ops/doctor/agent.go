@@ -10,6 +10,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -33,7 +34,7 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 			info := provider.Inspect(ctx, r.Provider, consult.ProviderEnv(env, e.Set.Settings), probe && p.Unaccepted == "")
 			switch at := info.LoginExpires; {
 			case info.Problem != "":
-				broken = append(broken, name+": "+strings.ReplaceAll(info.Problem, cmp.Or(os.Getenv("PATH"), "$PATH"), "$PATH"))
+				broken = append(broken, name+": "+withoutPath(info.Problem))
 			case !at.IsZero() && !at.After(e.now):
 				expired = append(expired, name+" ("+words.Relative(at, e.now)+")")
 			case !at.IsZero() && at.Sub(e.now) < expiryNotice:
@@ -56,6 +57,21 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 		return ok("no job uses a model")
 	}
 	return ok(some(fine))
+}
+
+func (e *exam) verifier() Check {
+	policy := e.Set.Policy
+	if policy.Verifier.Command.IsZero() {
+		return ok("the gate has no verifier command")
+	}
+	if problem := warden.New(e.Ledger, policy, e.Set.Settings).VerifierProblem(); problem != "" {
+		return found(NeedsYou, "put that right, or take `verifier` out of "+policy.File, "the calls that it would judge are escalated: %s", withoutPath(problem))
+	}
+	return ok("nothing is seen to keep its command from starting")
+}
+
+func withoutPath(problem string) string {
+	return strings.ReplaceAll(problem, cmp.Or(os.Getenv("PATH"), "$PATH"), "$PATH")
 }
 
 func (e *exam) routes() Check {

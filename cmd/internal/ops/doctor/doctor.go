@@ -122,7 +122,7 @@ func (e *exam) stateChecks(ctx context.Context, probe bool) []namedCheck {
 		{"ticks", e.ticks}, {"version", e.sameVersion}, {"update", e.update}, {"path", e.samePath}, {"recipes", e.recipes},
 		{"overdue", e.overdue}, {"failing", e.failing}, {"exhausted", e.exhausted}, {"needs_setup", e.needsSetup},
 		{"credentials", e.credentials}, {"lost_runs", e.lostRuns}, {"recovery", e.recovery}, {"inbox", e.inbox},
-		{"providers", func() Check { return e.inspectProviders(ctx, probe) }}, {"routes", e.routes},
+		{"providers", func() Check { return e.inspectProviders(ctx, probe) }}, {"routes", e.routes}, {"verifier", e.verifier},
 		{"channels", e.channels}, {"outbox", e.outbox}, {"dead_letters", e.deadLetters},
 		{"moved_state", e.movedState}, {"disk", e.disk}, {"quarantine", e.quarantine}, {"invariants", e.invariants},
 	}

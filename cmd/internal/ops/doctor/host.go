@@ -65,7 +65,7 @@ func (e *exam) channels() Check {
 	case len(e.alerts.Channels) == 0:
 		return ok("there is no channel, so ticks print alerts, for cron to mail")
 	}
-	return ok("alerts go to " + some(e.alerts.Channels))
+	return ok("alerts go to " + words.Count(len(e.alerts.Channels), "channel") + ": " + some(e.alerts.Channels))
 }
 
 func (e *exam) outbox() Check {

@@ -44,7 +44,9 @@ func (e *exam) overdue() Check {
 }
 
 func (e *exam) failing() Check {
-	names := e.those(func(p patient) bool { return p.State == job.Failing || p.State == job.Recovering })
+	names := e.those(func(p patient) bool {
+		return (p.State == job.Failing || p.State == job.Recovering) && !view.Finished(p.Job, p.Record)
+	})
 	if len(names) == 0 {
 		return ok("no job is failing")
 	}

@@ -74,9 +74,9 @@ func testNotifications(ctx context.Context, s *site.Site) (string, error) {
 	var causes error
 	for i, err := range n.Broadcast(ctx, notice) {
 		if err == nil {
-			results = append(results, n.Channels[i]+" took the test")
+			results = append(results, "channel "+n.Channels[i]+" took the test")
 		} else {
-			results, causes = append(results, n.Channels[i]+" did not take the test"), errors.Join(causes, fmt.Errorf("%s: %w", n.Channels[i], err))
+			results, causes = append(results, "channel "+n.Channels[i]+" did not take the test"), errors.Join(causes, fmt.Errorf("%s: %w", n.Channels[i], err))
 		}
 	}
 	return strings.Join(results, ", "), causes

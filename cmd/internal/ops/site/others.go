@@ -54,5 +54,5 @@ func NoRecipes(err error) error {
 			return Usagef("%w\n  hint: ticks have used %s; name it with --recipes, or export WALLE_RECIPES", err, other.Recipes)
 		}
 	}
-	return Usagef("%w\n  hint: run `walle init` to make one, or name yours with --recipes", err)
+	return Usagef("%w\n  hint: make one with `walle init` or `walle import crontab`, or name yours with --recipes", err)
 }

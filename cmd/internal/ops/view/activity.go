@@ -15,6 +15,7 @@ import (
 // Activity is the timeline of recent runs and events, newest first.
 type Activity struct {
 	Events []Notice `json:"events"`
+	More   bool     `json:"more"` // there are older ones
 }
 
 // ran is the type of a timeline entry for a finished run.
@@ -44,10 +45,11 @@ func ActivityOf(s *site.Site, names []string, limit int) (Activity, error) {
 		journal(event.Self)
 	}
 	slices.SortStableFunc(all, func(a, b event.Notice) int { return a.At.Compare(b.At) })
-	if slices.Reverse(all); limit > 0 {
-		all = all[:min(limit, len(all))]
+	more := limit > 0 && len(all) > limit
+	if slices.Reverse(all); more {
+		all = all[:limit]
 	}
-	return Activity{NoticesOf(all)}, err
+	return Activity{NoticesOf(all), more}, err
 }
 
 // Health is counts and times only, so that it is safe to send anywhere.

@@ -159,10 +159,11 @@ func PermissionsOf(s *site.Site) Permissions {
 		grant("tool", "enforced", j.Permissions.Tools...)
 		grant("network", notEnforced, j.Permissions.Network...)
 		if j.Trigger != nil && j.Trigger.Webhook != nil {
-			grant("trigger", "enforced", "webhook")
+			target := "webhook"
 			if j.Trigger.Webhook.SecretEnv != "" {
-				grant("trigger", "enforced", "POST /hooks/"+j.Name)
+				target += " at POST /hooks/" + j.Name
 			}
+			grant("trigger", "enforced", target)
 		}
 	}
 	return v

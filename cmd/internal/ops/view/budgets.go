@@ -26,10 +26,11 @@ type Pool struct {
 
 // A Budget is one job's ceilings, and how near it has come to them.
 type Budget struct {
-	Job    string  `json:"job"`
-	Budget *string `json:"budget"` // null if written inline
-	Limits Limits  `json:"limits"`
-	Used   Used    `json:"used"`
+	Job        string  `json:"job"`
+	Budget     *string `json:"budget"`      // null if written inline
+	UsesModels bool    `json:"uses_models"` // if not, only starts and time count
+	Limits     Limits  `json:"limits"`
+	Used       Used    `json:"used"`
 }
 
 // Limits are a budget's seven keys.
@@ -82,7 +83,7 @@ func budgetOf(s *site.Site, j *spec.Job) Budget {
 		}
 	}
 	limits := Limits{j.Timeout.Seconds(), b.MaxModelTokens, b.MaxCostUSD, b.MaxActions, b.MaxRunsPerDay, b.MaxRetries, b.MaxTurns}
-	return Budget{j.Name, Maybe(b.Name), limits, used}
+	return Budget{j.Name, Maybe(b.Name), j.Agent != nil, limits, used}
 }
 
 func poolsOf(s *site.Site, b spec.Budget) (all []Pool) {

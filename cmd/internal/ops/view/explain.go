@@ -35,6 +35,9 @@ type explainer struct {
 
 func (x explainer) explain() Explanation {
 	e := Explanation{Then: x.then(), Next: x.next(), Note: gist(Or(x.v.LastError))}
+	if len(x.r.LastFailure().Repairs) > 0 { // a fix gives its cause first, and ends on the path of its report
+		e.Note, _, _ = strings.Cut(Or(x.v.LastError), "\n")
+	}
 	fix := ""
 	switch x.v.Reason {
 	case job.IsInvalid, job.IsDeprecated, job.IsDisabled, job.IsHeld, job.IsUnaccepted:

@@ -29,8 +29,9 @@ func rulingOf(d gate.Decision) Ruling {
 // A GateCheck is what the gate would make of a call.
 type GateCheck struct {
 	Ruling
-	AsksVerifier bool    `json:"asks_verifier"` // and so the call could still be vetoed
-	Policy       *string `json:"policy"`        // its file
+	AsksVerifier    bool    `json:"asks_verifier"`    // and so the call could still be vetoed
+	VerifierProblem *string `json:"verifier_problem"` // why it cannot be asked
+	Policy          *string `json:"policy"`           // its file
 }
 
 // GateCheckOf judges a call without running anything, the verifier included.
@@ -41,8 +42,9 @@ func GateCheckOf(s *site.Site, call hook.Call) (GateCheck, error) {
 	if hint := toolrule.Mistyped(call.Tool); hint != "" {
 		return GateCheck{}, site.Usagef("there is no tool named %q\n  hint: %s", call.Tool, hint)
 	}
-	d, verified := warden.New(s.Ledger, s.Set.Policy, s.Set.Settings).Explain(warden.Question{Call: call})
-	return GateCheck{rulingOf(d), verified, Maybe(s.Set.Policy.File)}, nil
+	w := warden.New(s.Ledger, s.Set.Policy, s.Set.Settings)
+	d, verified := w.Explain(warden.Question{Call: call})
+	return GateCheck{rulingOf(d), verified, Maybe(w.VerifierProblem()), Maybe(s.Set.Policy.File)}, nil
 }
 
 func validPolicy(s *site.Site) error {

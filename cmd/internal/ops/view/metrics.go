@@ -9,9 +9,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
-	"github.com/walle/walle/spec"
 )
 
 // MetricsPrefix is how the text of Metrics always starts.
@@ -102,7 +100,10 @@ func (v *Metrics) jobs(s *site.Site) {
 		duration = v.gauge("job_last_run_duration_seconds", "How long a job's last finished run took.")
 		next     = v.gauge("job_next_run_timestamp_seconds", "When a job runs next.")
 	)
-	for _, j := range recipeJobs(s) {
+	for _, j := range s.Set.Jobs {
+		if oneOff(j) { // each would start new series
+			continue
+		}
 		status, name := JobOf(s, j), Label{"name", j.Name}
 		for _, each := range statesByUrgency() {
 			state.flag(each == status.State, name, Label{"state", string(each)})
@@ -121,22 +122,6 @@ func (v *Metrics) jobs(s *site.Site) {
 			duration.set(took.Seconds(), name)
 		}
 	}
-}
-
-// recipeJobs leaves out one-off tasks, each of which would start new series.
-func recipeJobs(s *site.Site) (jobs []*spec.Job) {
-	defined := map[string]bool{}
-	for _, source := range s.Set.Sources {
-		for _, name := range source.Jobs {
-			defined[name] = true
-		}
-	}
-	for _, j := range s.Set.Jobs {
-		if name, _ := job.SplitInstance(j.Name); defined[name] {
-			jobs = append(jobs, j)
-		}
-	}
-	return jobs
 }
 
 func (v *Metrics) queues(s *site.Site) {

@@ -80,9 +80,11 @@ func (r *Roster) reread(s *site.Site, name string) {
 
 // jobs goes by name.
 func (r *Roster) jobs(s *site.Site) []*Job {
-	all := make([]*Job, len(s.Set.Jobs))
-	for i, j := range s.Set.Jobs {
-		all[i] = r.byName[j.Name].job
+	all := make([]*Job, 0, len(s.Set.Jobs))
+	for _, j := range s.Set.Jobs {
+		if v := r.byName[j.Name].job; !v.unlisted {
+			all = append(all, v)
+		}
 	}
 	return all
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
 
@@ -72,19 +74,30 @@ func (u Usage) String() string {
 	if u == (Usage{Incomplete: u.Incomplete}) {
 		return "an unknown amount"
 	}
-	text := fmt.Sprintf("%s tokens (and %s cached), $%s, %s actions, %s turns",
-		figure("%d", u.Tokens), figure("%d", u.CachedTokens), figure("%.4f", u.CostUSD), figure("%d", u.Actions), figure("%d", u.Turns))
+	var known, unknown []string
+	add := func(name string, reported bool, text string) {
+		if reported {
+			known = append(known, text)
+		} else {
+			unknown = append(unknown, name)
+		}
+	}
+	tokens := words.Count(int(Or(u.Tokens)), "token")
+	if Or(u.CachedTokens) > 0 {
+		tokens += fmt.Sprintf(" (and %d cached)", *u.CachedTokens)
+	}
+	add("tokens", u.Tokens != nil, tokens)
+	add("cost", u.CostUSD != nil, fmt.Sprintf("$%.4f", Or(u.CostUSD)))
+	add("actions", u.Actions != nil, words.Count(Or(u.Actions), "action"))
+	add("turns", u.Turns != nil, words.Count(Or(u.Turns), "turn"))
+	text := strings.Join(known, ", ")
+	if len(unknown) > 0 {
+		text += " (unknown: " + strings.Join(unknown, ", ") + ")"
+	}
 	if u.Incomplete {
 		return "at least " + text
 	}
 	return text
-}
-
-func figure[N int | int64 | float64](format string, n *N) string {
-	if n == nil {
-		return "?"
-	}
-	return fmt.Sprintf(format, *n)
 }
 
 // A Review is a person's word on a run.

@@ -39,6 +39,7 @@ type Job struct {
 	Kind        string     `json:"kind"`
 	Description *string    `json:"description"`
 	File        string     `json:"file"`
+	OneOff      bool       `json:"one_off"` // it was given on the command line, and its file stands for its folder
 	Schedule    *string    `json:"schedule"`
 	State       job.State  `json:"state"`
 	Since       Time       `json:"since"`
@@ -62,6 +63,7 @@ type Job struct {
 	Explanation
 
 	healedAt, lastStart, lastEnd time.Time
+	unlisted                     bool
 }
 
 // StatusOf returns the status of the named jobs, or of all if none is named.
@@ -82,6 +84,7 @@ func StatusOf(s *site.Site, names ...string) (Status, error) {
 			v.Removed = append(v.Removed, subject.Name)
 		}
 	}
+	v.Jobs = slices.DeleteFunc(v.Jobs, func(j Job) bool { return j.unlisted && len(names) == 0 })
 	slices.SortStableFunc(v.Jobs, func(a, b Job) int { return cmp.Compare(urgency(a.State), urgency(b.State)) })
 	return v, err
 }
@@ -156,6 +159,7 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 	v.LastError, v.LastSuccessAt = Maybe(lastError(j, &r)), Time{r.LastSuccess.At}
 	v.Recent, v.Lifetime, v.healedAt = r.RecentTally(), r.Lifetime, b.HealedAt
 	v.lastStart, v.lastEnd = r.Last().StartedAt, r.Last().FinishedAt
+	v.OneOff, v.unlisted = oneOff(j), unlisted(s, j, r)
 	asked := keeper.HasWaiter(r)
 	if (asked || !r.QueuedAt.IsZero()) && r.Live == nil {
 		v.Reason = job.Queued

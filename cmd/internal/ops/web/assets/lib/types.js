@@ -148,7 +148,7 @@
 
 /**
  * @typedef {{max_wall_s: number, max_model_tokens: number, max_cost_usd: number, max_actions: number, max_runs_per_day: number, max_retries: number, max_turns: number}} Limits
- * @typedef {{job: string, budget: string | null, limits: Limits, used: Usage & {runs_today: number, wall_s: number | null}}} Budget
+ * @typedef {{job: string, budget: string | null, uses_models: boolean, limits: Limits, used: Usage & {runs_today: number, wall_s: number | null}}} Budget
  * @typedef {{budget: string, period: string, cap_usd: number, spent_usd: number | null, reserved_usd: number | null}} Pool
  * @typedef {{job: string, surface: string, target: string, enforcement: string, acceptance: string}} Grant
  * @typedef {object} Pack

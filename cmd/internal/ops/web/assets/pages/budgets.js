@@ -10,21 +10,23 @@ import { body, card, empty, heading, jobLink } from "../ui/parts.js";
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Budget, Pool} from "../lib/types.js" */
 
+const none = () => h("span.faint", null, "no model");
+
 /** @type {{name: string, cell: (budget: Budget) => Child}[]} */
 const meters = [
-  { name: "Runs today", cell: ({ used, limits }) => meter(used.runs_today, limits.max_runs_per_day, number) },
+  { name: "Runs in 24h", cell: ({ used, limits }) => meter(used.runs_today, limits.max_runs_per_day, number) },
   { name: "Time", cell: ({ used, limits }) => meter(used.wall_s, limits.max_wall_s, (s) => duration(1000 * s)) },
-  { name: "Tokens", cell: ({ used, limits }) => meter(used.tokens, limits.max_model_tokens, number, used.incomplete) },
-  { name: "Cost", cell: ({ used, limits }) => meter(used.cost_usd, limits.max_cost_usd, money, used.incomplete) },
-  { name: "Tool calls", cell: ({ used, limits }) => meter(used.actions, limits.max_actions, number, used.incomplete) },
+  { name: "Tokens", cell: ({ uses_models, used, limits }) => !uses_models ? none() : meter(used.tokens, limits.max_model_tokens, number, used.incomplete) },
+  { name: "Cost", cell: ({ uses_models, used, limits }) => !uses_models ? none() : meter(used.cost_usd, limits.max_cost_usd, money, used.incomplete) },
+  { name: "Tool calls", cell: ({ uses_models, used, limits }) => !uses_models ? none() : meter(used.actions, limits.max_actions, number, used.incomplete) },
 ];
 
-/** ceilings returns one job's limits, by name. @param {Budget} budget @param {boolean} agent it has prompts, without which only starts and time count @returns {[string, Child][]} */
-export function ceilings(budget, agent) {
-  const { used, limits } = budget;
+/** ceilings returns one job's limits, by name. @param {Budget} budget @returns {[string, Child][]} */
+export function ceilings(budget) {
+  const { uses_models, used, limits } = budget;
   return [
-    ...meters.slice(0, agent ? undefined : 2).map((m) => /** @type {[string, Child]} */ ([m.name, m.cell(budget)])),
-    ["Turns", agent && limits.max_turns > 0 && meter(used.turns, limits.max_turns, number, used.incomplete)],
+    ...meters.slice(0, uses_models ? undefined : 2).map((m) => /** @type {[string, Child]} */ ([m.name, m.cell(budget)])),
+    ["Turns", uses_models && limits.max_turns > 0 && meter(used.turns, limits.max_turns, number, used.incomplete)],
     ["Retries", `up to ${limits.max_retries}`],
   ];
 }
@@ -47,8 +49,8 @@ export function budgetsPage({ redraw }) {
 }
 
 /** @param {Budget} budget */
-function owner({ job, budget, limits, used }) {
-  const turns = limits.max_turns > 0 && `turns: ${number(used.turns)} of ${limits.max_turns}`;
+function owner({ job, budget, uses_models, limits, used }) {
+  const turns = uses_models && limits.max_turns > 0 && `turns: ${number(used.turns)} of ${limits.max_turns}`;
   return [jobLink(job), h("p.faint.small", null, [budget, turns].filter(Boolean).join(" · "))];
 }
 

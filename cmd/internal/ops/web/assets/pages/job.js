@@ -46,7 +46,7 @@ export function jobPage({ name, refresh }) {
         h("div.stack", null, history(detail)),
         h("div.stack", null,
           recipe(detail),
-          detail.budget && card({ title: "Budget" }, body(facts(ceilings(detail.budget, detail.agent)))),
+          detail.budget && card({ title: "Budget" }, body(facts(ceilings(detail.budget)))),
           events(detail.events.filter((e) => e.type !== "run")))),
     ],
   };
