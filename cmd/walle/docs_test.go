@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,36 @@ func TestReadmeDemo(t *testing.T) {
 	if want := blocks(demo, "text")[0]; varying.ReplaceAllString(string(got), "") != varying.ReplaceAllString(want, "") {
 		t.Errorf("the demo printed:\n%s\nbut the README shows:\n%s", got, want)
 	}
+}
+
+func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	link, code := regexp.MustCompile(`\]\(([^):]+)\)`), regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	for _, page := range append(pages, "../../README.md") {
+		page = strings.TrimPrefix(page, "../../")
+		if name := "(" + page + ")"; page != "README.md" && !strings.Contains(readDoc(t, "README.md"), name) {
+			t.Errorf("the README does not list %s", page)
+		}
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(readDoc(t, page), ""), -1) {
+			target := page
+			file, anchor, _ := strings.Cut(match[1], "#")
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
+			}
+			if _, err := os.Stat(filepath.Join("..", "..", target)); err != nil || anchor != "" && !slices.Contains(anchors(readDoc(t, target)), anchor) {
+				t.Errorf("%s: the link to %s is dead", page, match[1])
+			}
+		}
+	}
+}
+
+// anchors returns those that GitHub makes of a page's headings.
+func anchors(text string) (all []string) {
+	dropped := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {
+		all = append(all, strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return all
 }
 
 func TestRecipesInTheManualAreValid(t *testing.T) {
