@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/walle/walle/internal/name"
+	"github.com/walle/walle/internal/toolrule"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
-	"github.com/walle/walle/spec/toolrule"
 )
 
 // applyAgent is apply for the keys that count only if the job has a prompt.

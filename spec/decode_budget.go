@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
 )
 
 const defaultWall = 30 * time.Minute

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/internal/name"
+	"github.com/walle/walle/internal/toolrule"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
-	"github.com/walle/walle/spec/toolrule"
 )
 
 const (

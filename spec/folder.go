@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
 )
 
 // A folder is what its jobs have in common. Jobs are built in parallel, so

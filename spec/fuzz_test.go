@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/walle/walle/spec/internal/name"
+	"github.com/walle/walle/internal/name"
 )
 
 // FuzzLoad checks that any text at all yields whole jobs or whole problems.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
 )
 
 // link checks jobs against each other, and returns one for each name, in order.

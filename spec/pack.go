@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
 )
 
 // PacksFolder is the part of a recipe folder in which each folder is a pack:

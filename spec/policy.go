@@ -14,7 +14,7 @@ type Policy struct {
 
 	Escalate bool `json:"escalate,omitempty"` // what no rule allows waits for a person
 
-	// These are rules, in the syntax of package toolrule.
+	// These are rules, in the syntax of Claude Code's permissions.
 	Allow []string `json:"allow,omitempty"`
 	Ask   []string `json:"ask,omitempty"`
 	Deny  []string `json:"deny,omitempty"`

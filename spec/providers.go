@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/walle/walle/spec/internal/name"
+	"github.com/walle/walle/internal/name"
 )
 
 // A definition is a Provider, or the reason why its name cannot be used.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/schemas"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
 	"github.com/walle/walle/spec/internal/schema"
 )
 

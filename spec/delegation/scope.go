@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/internal/toolrule"
 	"github.com/walle/walle/spec/internal/host"
 	"github.com/walle/walle/spec/internal/tool"
-	"github.com/walle/walle/spec/toolrule"
 )
 
 // ErrWider means that a scope holds authority that its parent may not.

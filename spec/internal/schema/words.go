@@ -8,8 +8,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/name"
 )
 
 const (

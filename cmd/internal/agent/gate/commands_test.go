@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
-	"github.com/walle/walle/spec/toolrule"
+	"github.com/walle/walle/internal/toolrule"
 )
 
 // The commands in these tests are text to be judged. Nothing here runs one.

@@ -4,7 +4,7 @@ package gate
 
 import (
 	"github.com/walle/walle/cmd/internal/agent/hook"
-	"github.com/walle/walle/spec/toolrule"
+	"github.com/walle/walle/internal/toolrule"
 )
 
 // A Policy is what the user has said about the gate. The zero value is the default.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
-	"github.com/walle/walle/spec/toolrule"
+	"github.com/walle/walle/internal/toolrule"
 )
 
 // A rule keeps its text, to be quoted as the user wrote it.

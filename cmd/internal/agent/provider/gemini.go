@@ -13,7 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/provider/stream"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/model/run"
-	"github.com/walle/walle/spec/toolrule"
+	"github.com/walle/walle/internal/toolrule"
 )
 
 func gemini() cli {

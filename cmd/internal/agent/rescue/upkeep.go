@@ -12,8 +12,8 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/rescue/learned"
 	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/internal/toolrule"
 	"github.com/walle/walle/spec"
-	"github.com/walle/walle/spec/toolrule"
 	"github.com/walle/walle/state"
 )
 

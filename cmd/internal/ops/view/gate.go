@@ -10,7 +10,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
-	"github.com/walle/walle/spec/toolrule"
+	"github.com/walle/walle/internal/toolrule"
 )
 
 // A Ruling is a decision of the gate, with its grounds.

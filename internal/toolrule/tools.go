@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/walle/walle/spec/internal/name"
+	"github.com/walle/walle/internal/name"
 )
 
 // Mistyped says what was probably meant by a tool's name that no CLI has. It lets most
