@@ -134,7 +134,7 @@ type center struct {
 
 func newCenter(browser context.Context, t *testing.T) *center {
 	t.Parallel()
-	c := &center{desk: desk{sandbox: newSandbox(t, walle), now: time.Now()}, browser: browser, program: walle, address: "127.0.0.1:0"}
+	c := &center{desk: desk{home: newHome(t), now: time.Now()}, browser: browser, program: walle, address: "127.0.0.1:0"}
 	standIns, err := filepath.Abs("../../testdata/standins")
 	c.check(err)
 	c.env = []string{

@@ -40,9 +40,8 @@ func TestCostDoesNotGrowWithHistory(t *testing.T) {
 
 // A history is a site of one job, and the time of its last tick.
 type history struct {
-	*testing.T
-	home string
-	now  time.Time
+	home
+	now time.Time
 }
 
 func newHistory(t *testing.T) *history {
@@ -55,21 +54,14 @@ schedule: every 1h
 if_interrupted: ask
 run: echo sending; test $WALLE_RUN != mail.1 || kill -9 $$
 `
-	h := &history{t, t.TempDir(), time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)}
-	h.check(os.Mkdir(filepath.Join(h.home, "recipes"), 0o700))
-	h.check(os.WriteFile(filepath.Join(h.home, "recipes", "mail.yaml"), []byte(recipes), 0o600))
+	h := &history{newHome(t), time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)}
+	h.write("recipes/mail.yaml", recipes)
 	return h
-}
-
-func (h *history) check(err error) {
-	if h.Helper(); err != nil {
-		h.Fatal(err)
-	}
 }
 
 func (h *history) walle(command string) ([]byte, error) {
 	cmd := exec.Command(walle, command, "--state", "state", "--now", h.now.Format(time.RFC3339))
-	cmd.Dir, cmd.Env = h.home, []string{"HOME=" + h.home, "PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0"}
+	cmd.Dir, cmd.Env = h.dir, []string{"HOME=" + h.dir, "PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0"}
 	return cmd.CombinedOutput()
 }
 
@@ -103,7 +95,7 @@ func (h *history) watch(do func()) map[string]bool {
 	h.check(err)
 	defer unix.Close(fd)
 	folders := map[uint32]string{}
-	h.check(filepath.WalkDir(filepath.Join(h.home, "state"), func(path string, entry fs.DirEntry, err error) error {
+	h.check(filepath.WalkDir(h.path("state"), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}

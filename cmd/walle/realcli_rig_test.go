@@ -56,7 +56,7 @@ api_key_env: MOCK_KEY
 // A desk is one user's home, with the real CLIs pointed at a mock of its own.
 // Jobs leave their effects in its folder out.
 type desk struct {
-	sandbox
+	home
 	api *mockapi.Server
 	env []string
 	now time.Time
@@ -64,7 +64,7 @@ type desk struct {
 
 func newDesk(t *testing.T) *desk {
 	t.Parallel()
-	d := &desk{sandbox: newSandbox(t, walle), api: mockapi.Start(), now: time.Date(2027, time.January, 4, 3, 0, 0, 0, time.UTC)}
+	d := &desk{home: newHome(t), api: mockapi.Start(), now: time.Date(2027, time.January, 4, 3, 0, 0, 0, time.UTC)}
 	d.env = []string{"HOME=" + d.dir, "PATH=" + os.Getenv("PATH"), "WALLE_STATE=" + d.path("state")}
 	d.write("env", "MOCK_KEY="+mockKey)
 	d.write("recipes/providers.yaml", fmt.Sprintf(mockProviders, d.api.URL))
@@ -78,26 +78,6 @@ func newDesk(t *testing.T) *desk {
 		}
 	})
 	return d
-}
-
-func (d *desk) check(err error) {
-	d.Helper()
-	if err != nil {
-		d.Fatal(err)
-	}
-}
-
-func (d *desk) path(name string) string { return filepath.Join(d.dir, name) }
-
-func (d *desk) write(name, text string) {
-	d.check(os.MkdirAll(filepath.Dir(d.path(name)), 0o700))
-	d.check(os.WriteFile(d.path(name), []byte(text), 0o600))
-}
-
-// read takes a missing file as empty.
-func (d *desk) read(name string) string {
-	text, _ := os.ReadFile(d.path(name))
-	return string(text)
 }
 
 // begin starts a program. The function that it returns waits, and gives its stdout.

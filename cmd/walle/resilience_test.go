@@ -22,17 +22,11 @@ import (
 
 // A sandbox is the HOME, TMPDIR and current folder of a resilience command.
 type sandbox struct {
-	*testing.T
-	binary, dir string
+	home
+	binary string
 }
 
-func newSandbox(t *testing.T, binary string) sandbox {
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return sandbox{t, binary, dir}
-}
+func newSandbox(t *testing.T, binary string) sandbox { return sandbox{newHome(t), binary} }
 
 func (s sandbox) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(s.binary, append([]string{"resilience"}, args...)...)
@@ -72,17 +66,9 @@ func (s sandbox) report(report any, code int, args ...string) {
 }
 
 func (s sandbox) await(what string, done func() bool) {
-	s.Helper()
-	for deadline := time.Now().Add(2 * patience); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.Fatal("gave up waiting for", what)
-		}
+	if s.Helper(); !holdsWithin(2*patience, done) {
+		s.Fatal("gave up waiting for", what)
 	}
-}
-
-func (s sandbox) has(pattern string) bool {
-	found, _ := filepath.Glob(filepath.Join(s.dir, pattern))
-	return len(found) > 0
 }
 
 // wantOnly checks what is left in the sandbox, and that no process lives there.

@@ -202,10 +202,8 @@ func cmdInvariants(ts *testscript.TestScript, negated bool, _ []string) {
 }
 
 func eventually(ts *testscript.TestScript, what string, done func() bool) {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			ts.Fatalf("gave up waiting for %s", what)
-		}
+	if !holdsWithin(patience, done) {
+		ts.Fatalf("gave up waiting for %s", what)
 	}
 }
 

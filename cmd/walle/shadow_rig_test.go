@@ -17,10 +17,7 @@ import (
 	"github.com/creack/pty"
 )
 
-const (
-	seatWidth, seatHeight = 60, 40
-	seatPatience          = time.Minute
-)
+const seatWidth, seatHeight = 60, 40
 
 // A seat is a person's terminal at a desk, with a program running in it. Like a real
 // one, it answers the program's queries.
@@ -106,15 +103,6 @@ func (s *seat) press(keys string) {
 	s.check(err)
 }
 
-func (s *seat) await(what string, holds func() bool) {
-	s.Helper()
-	for deadline := time.Now().Add(seatPatience); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.Fatal("gave up waiting for " + what)
-		}
-	}
-}
-
 // awaitBells is for the stand-in, which rings none of its own.
 func (s *seat) awaitBells(n int) {
 	s.Helper()
@@ -128,7 +116,7 @@ func (s *seat) exitCode() int {
 	s.Helper()
 	select {
 	case <-s.ended:
-	case <-time.After(seatPatience):
+	case <-time.After(patience):
 		s.Fatal("the program did not end")
 	}
 	return s.cmd.ProcessState.ExitCode()

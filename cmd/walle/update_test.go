@@ -37,11 +37,11 @@ func TestUpdate(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			u := updating{&served{T: t, home: t.TempDir(), browser: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}, mockfeed.New(t)}
-			u.binary = filepath.Join(u.home, "walle")
+			u := updating{&served{home: newHome(t), browser: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}, mockfeed.New(t)}
+			u.binary = u.path("walle")
 			u.feed.Publish("1.1.0", release)
 			u.sh(`mkdir recipes; printf %s "$1" >recipes/settings.yaml; cp "$2" walle`, u.feed.Settings(), walle)
-			t.Cleanup(func() { endRuns(filepath.Join(u.home, "state")) })
+			t.Cleanup(func() { endRuns(u.path("state")) })
 			story(u)
 		})
 	}

@@ -8,42 +8,34 @@ import (
 	"net/http/cookiejar"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // A served is a copy of walle that serves a site, and a browser that is logged in to it.
 type served struct {
-	*testing.T
-	home, binary, url string
-	server            *exec.Cmd
-	browser           *http.Client
+	home
+	binary, url string
+	server      *exec.Cmd
+	browser     *http.Client
 }
 
 func newServed(t *testing.T, recipe string) *served {
 	jar, _ := cookiejar.New(nil)
-	s := &served{T: t, home: t.TempDir(), browser: &http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}}}
-	s.binary = filepath.Join(s.home, "walle")
+	s := &served{home: newHome(t), browser: &http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}}}
+	s.binary = s.path("walle")
 	s.sh(`mkdir recipes; printf %s "$1" >recipes/a.yaml; cp "$WALLE" walle`, recipe)
-	t.Cleanup(func() { endRuns(filepath.Join(s.home, "state")) })
+	t.Cleanup(func() { endRuns(s.path("state")) })
 	link := s.start("127.0.0.1:0")
 	s.get(strings.TrimPrefix(link, s.url))
 	return s
 }
 
-func (s *served) check(err error) {
-	if s.Helper(); err != nil {
-		s.Fatal(err)
-	}
-}
-
 func (s *served) command(argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir = s.home
-	cmd.Env = []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "WALLE=" + walle, "WALLE_STATE=state", "GORACE=atexit_sleep_ms=0"}
+	cmd.Dir = s.dir
+	cmd.Env = []string{"HOME=" + s.dir, "PATH=" + os.Getenv("PATH"), "WALLE=" + walle, "WALLE_STATE=state", "GORACE=atexit_sleep_ms=0"}
 	return cmd
 }
 
@@ -93,11 +85,8 @@ func (s *served) ask(method, path, token string) string {
 func (s *served) get(path string) string { return s.ask(http.MethodGet, path, "") }
 
 func (s *served) await(what string, ready func() bool) {
-	s.Helper()
-	for deadline := time.Now().Add(time.Minute); !ready(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.Fatalf("gave up waiting for %s; the server said:\n%s", what, s.sh("cat said"))
-		}
+	if s.Helper(); !holdsWithin(patience, ready) {
+		s.Fatalf("gave up waiting for %s; the server said:\n%s", what, s.sh("cat said"))
 	}
 }
 
