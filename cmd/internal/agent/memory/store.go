@@ -158,17 +158,9 @@ func prune(l *ledger.Ledger, spared string) error {
 }
 
 func hold(ctx context.Context, l *ledger.Ledger, name string, patience time.Duration) (*state.Lease, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for {
-		lease, err := l.Store.Hold(name)
-		if !errors.Is(err, state.ErrHeld) {
-			return lease, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, fmt.Errorf("another walle is writing to memory; try again when it is done: %w", err)
-		case <-time.After(10 * time.Millisecond):
-		}
+	lease, err := l.Await(ctx, name, patience)
+	if errors.Is(err, state.ErrHeld) {
+		err = fmt.Errorf("another walle is writing to memory; try again when it is done: %w", err)
 	}
+	return lease, err
 }

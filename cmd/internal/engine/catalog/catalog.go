@@ -50,7 +50,7 @@ func Open(l *ledger.Ledger, dir string, lastValid *spec.Settings, all bool, now 
 			return nil, err
 		}
 		c.index.world, c.fallback = world, &c.Set.Settings
-		l.AddSpawns(c.Set, func(string) bool { return true })
+		l.AddSpawns(c.Set)
 	}
 	if records == 0 || records != c.index.records || l.Fleet == nil && !c.sampleStands(now) {
 		if c.Trouble = c.matchRecords(l.Store); c.Trouble != nil {
@@ -153,7 +153,7 @@ func (c *Catalog) Load(names ...string) (*spec.Set, error) {
 		c.spread(set)
 	}
 	if err == nil && wanted[noGroup] {
-		c.ledger.AddSpawns(set, func(name string) bool { return c.index.find(name) != nil && c.index.find(name).group == noGroup })
+		c.ledger.AddSpawnsIf(set, func(name string) bool { return c.index.find(name) != nil && c.index.find(name).group == noGroup })
 	}
 	return set, err
 }

@@ -119,36 +119,3 @@ func (l *Ledger) enqueue(e event.Event) error {
 		return nil
 	})
 }
-
-// exclusively runs f under a lease that is only ever held briefly. If the holder
-// takes too long, f is left for the next tick.
-func (l *Ledger) exclusively(name string, f func() error) error {
-	lease, err := l.await(name)
-	if errors.Is(err, state.ErrHeld) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer lease.Release()
-	return f()
-}
-
-// InTurn is for an update whose change alerts. A shared record has no lock, so each host that
-// lost a race for it would have alerted too. If a host dies in its turn, the others go ahead without.
-func (l *Ledger) InTurn(key string, update func() error) error {
-	if l.Fleet != nil {
-		if lease, err := l.await(key); err == nil {
-			defer lease.Release()
-		}
-	}
-	return update()
-}
-
-func (l *Ledger) await(name string) (*state.Lease, error) {
-	const patience, pause = 2 * time.Second, 2 * time.Millisecond
-	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
-		if lease, err := l.Store.Hold(name); !errors.Is(err, state.ErrHeld) || time.Now().After(deadline) {
-			return lease, err
-		}
-	}
-}

@@ -61,8 +61,11 @@ func (s Spawn) Job(set *spec.Set) (*spec.Job, error) {
 	return j, err
 }
 
-// AddSpawns puts in a set the spawned jobs that are wanted. A recipe of the same name wins.
-func (l *Ledger) AddSpawns(set *spec.Set, wanted func(name string) bool) {
+// AddSpawns puts the spawned jobs in a set. A recipe of the same name wins.
+func (l *Ledger) AddSpawns(set *spec.Set) { l.AddSpawnsIf(set, func(string) bool { return true }) }
+
+// AddSpawnsIf is AddSpawns, but reads only the jobs that are wanted.
+func (l *Ledger) AddSpawnsIf(set *spec.Set, wanted func(name string) bool) {
 	names, _ := l.names(spawnFolder) // those that cannot be listed show as removed
 	var added []*spec.Job
 	for _, name := range names {

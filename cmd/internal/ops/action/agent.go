@@ -44,7 +44,7 @@ func enlist(s *site.Site, spawn ledger.Spawn) (*spec.Job, error) {
 		return nil, err
 	}
 	s.Spread(s.Set)
-	s.AddSpawns(s.Set, func(string) bool { return true })
+	s.AddSpawns(s.Set)
 	return j, step(s, ledger.About(j), func(r *job.Record, now time.Time) error {
 		r.Enable(now) // it is a new task, whatever became of the last with this name
 		return nil

@@ -52,7 +52,7 @@ func open(state string, c clock.Clock, load func(lastValid *spec.Settings) (*spe
 	}
 	l, barred := l.Follow(set.Settings)
 	l.Spread(set)
-	l.AddSpawns(set, func(string) bool { return true })
+	l.AddSpawns(set)
 	return &Site{l, set, barred}, nil
 }
 
