@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -32,7 +34,8 @@ func fleetCommand() command {
 			{
 				name: "pull", summary: "copy the fleet's state into this host's files, and end the fleet", example: "walle fleet pull", json: true,
 				about: "It waits for the runs that are going, and the other hosts start nothing from then on.\nIt exits 3 if you do not agree.",
-				flags: []cli.Flag{yesFlag()}, run: onSiteAsItIs(pullFleet),
+				flags: []cli.Flag{yesFlag(), &cli.BoolFlag{Name: "force", Usage: "take over from a host that pulled, and is now gone"}},
+				run:   onSiteAsItIs(pullFleet),
 			},
 			{
 				name: "forget", args: "HOST", summary: "take a host that is gone off the list", example: "walle fleet forget web3", json: true,
@@ -129,6 +132,7 @@ func joinFleet(c *call, s *site.Site) error {
 	return show(c, v, func(p *page) {
 		p.line("This host is in the fleet, as %s.", v.Host)
 		if v.SetAside != nil {
+			p.line("What is accepted, disabled or held is now as the fleet has it.")
 			p.line("Its own jobs' state and logs are in %s; delete that when you no longer need it.", *v.SetAside)
 		}
 		if v.WasNamed != nil {
@@ -142,8 +146,9 @@ func pullFleet(c *call, s *site.Site) error {
 		return view.NoFleet(s)
 	}
 	question := "End the fleet, and replace the jobs' state in " + s.Store.Dir() + " with etcd's?"
-	if was, _ := s.Move(); was.Host != "" && was.Host != s.Here { // Pull says what cannot be read
-		note("%s has already taken over the fleet's state: if both hosts go on to tick, every job runs twice", was.Host)
+	if was, _ := s.Move(); was.Stage == ledger.Pulled && was.Host != s.Here && !c.Bool("force") { // Pull says what cannot be read
+		return exit{exitRefused, fmt.Errorf("%s has already taken over the fleet's state, so every job would run twice\n"+
+			"  hint: run `walle uninstall` here; if %[1]s is gone for good, add --force", was.Host)}
 	}
 	if err := c.confirm(question); err != nil {
 		return err
@@ -174,7 +179,7 @@ func forgetHost(c *call, s *site.Site) error {
 	return show(c, v, func(p *page) {
 		p.line("%s is forgotten, with %s of its own.", v.Host, words.Count(len(v.Jobs), "job"))
 		if v.Ticking {
-			p.line("It has ticked lately, and is back if it ticks again: run `walle uninstall` there.")
+			p.line("It has ticked lately. Its runs go on, and it is back if it ticks again: run `walle uninstall` there.")
 		}
 	})
 }

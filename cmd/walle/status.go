@@ -149,6 +149,9 @@ func writeSurroundings(p *page, v view.Status) {
 	if len(v.Removed) > 0 {
 		t.row("removed", words.Line(strings.Join(v.Removed, ", "), 200)+": the recipe is gone, and the history is kept")
 	}
+	if len(v.Elsewhere) > 0 {
+		t.row("elsewhere", words.Line(strings.Join(v.Elsewhere, ", "), 200)+": only other hosts have the recipe (see walle fleet)")
+	}
 	if v.Inbox > 0 {
 		t.row("inbox", p.in(mixed, words.Count(v.Inbox, "item")+" waiting for you")+" (see walle inbox)")
 	}

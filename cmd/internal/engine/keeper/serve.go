@@ -197,8 +197,11 @@ func (s *shift) start(ctx context.Context, seat *seat) (Result, job.Record, erro
 func (s *shift) publish(ctx context.Context, live job.Live, o run.Outcome) (Result, job.Record, error) {
 	result := Result{Reason: live.Reason, Run: &live.Run}
 	kept, keeping := ledger.Kept{Live: live, Outcome: o, Followers: s.order.Followers}, false
+	if s.ledger.Fleet != nil {
+		kept.At = s.ledger.Clock.Now()
+	}
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		record, err := s.tenure.Publish(live, job.Ending{Outcome: o, Followers: s.order.Followers})
+		record, err := s.tenure.Publish(live, kept.Ending())
 		if err != nil && s.ledger.Fleet != nil && !keeping { // this host's disk may outlast its keeper
 			keeping = s.ledger.Keep(kept) == nil
 		}

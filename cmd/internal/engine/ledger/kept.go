@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"errors"
+	"time"
 
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -14,7 +15,13 @@ const keptFolder = "unpublished"
 type Kept struct {
 	Live      job.Live    `json:"live"`
 	Outcome   run.Outcome `json:"outcome"`
+	At        time.Time   `json:"at"` // when it ended
 	Followers []string    `json:"followers,omitempty"`
+}
+
+// Ending returns the result as it is published.
+func (k Kept) Ending() job.Ending {
+	return job.Ending{Outcome: k.Outcome, At: k.At, Followers: k.Followers}
 }
 
 func (k Kept) key() string { return keptFolder + "/" + k.Live.ID() }
@@ -30,7 +37,7 @@ func (l *Ledger) Keep(k Kept) error {
 // KeptOutcome returns how a run ended, if this host is keeping its result.
 func (l *Ledger) KeptOutcome(live job.Live) (job.Ending, bool) {
 	k, err := state.Get[Kept](l.Store, Kept{Live: live}.key())
-	return job.Ending{Outcome: k.Outcome, Followers: k.Followers}, err == nil && k.Live.Marker == live.Marker
+	return k.Ending(), err == nil && k.Live.Marker == live.Marker
 }
 
 // Unkeep forgets a result that has been published.
@@ -44,7 +51,7 @@ func (l *Ledger) Unpublished() ([]Kept, error) { return MendAll[Kept](l, keptFol
 func (l *Ledger) Deliver(k Kept) (r job.Record, late bool, err error) {
 	t, err := l.Take(Subject{Name: k.Live.Job})
 	if err == nil {
-		r, err = t.Publish(k.Live, job.Ending{Outcome: k.Outcome, Followers: k.Followers})
+		r, err = t.Publish(k.Live, k.Ending())
 		_ = t.Release() // it goes with the process in any case
 	} else if errors.Is(err, state.ErrHeld) {
 		if r, err = l.Record(k.Live.Job); err == nil && r.Live != nil && r.Live.N == k.Live.N {

@@ -36,7 +36,7 @@ type Membership struct {
 
 // ErrNotJoined means that the Settings name a fleet, and this host has state of its own.
 var ErrNotJoined = errors.New("the Settings name a fleet, but this host's jobs have state in its own files, so nothing starts\n" +
-	"  hint: run `walle fleet push` on the first host, and `walle fleet join` on any other")
+	"  hint: run `walle fleet push` on the first host, and `walle fleet join` on any other; after a pull, take `fleet` out of the Settings")
 
 // shares reports whether a record, a folder or a lease belongs to the whole fleet.
 // Seats, one-off recipes, logs, the gate's learning and all else stay with their host.

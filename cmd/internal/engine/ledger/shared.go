@@ -27,7 +27,11 @@ func (l *Ledger) Spread(set *spec.Set) {
 			jobs = append(jobs, j)
 			continue
 		}
-		for _, host := range hosts {
+		among := hosts
+		if !slices.ContainsFunc(hosts, func(host string) bool { return job.RunsOn(j, host) }) {
+			among = j.Hosts // or it would vanish, and nobody would hear
+		}
+		for _, host := range among {
 			if instance := *j; job.RunsOn(j, host) {
 				instance.Name = job.Instance(j.Name, host)
 				jobs = append(jobs, &instance)
@@ -139,7 +143,7 @@ func (l *Ledger) standAside(s Subject, r *job.Record, why run.Reason, now time.T
 	if l.Fleet == nil && r.Defined.Host != "" {
 		r.Strand("the fleet's state was pulled to "+l.Here+", which is not one of its `hosts`", now)
 	}
-	if l.Fleet == nil || r.Defined.OneOff || r.Defined.Fresh(now) || owner != "" && r.CountsOn(owner) { // its silence is told by itself
+	if l.Fleet == nil || r.Defined.OneOff || r.Defined.Fresh(now) || owner != "" && r.CountsOn(owner) && l.lists(owner) { // its silence is told by itself
 		return
 	}
 	j, message := s.Job, "none of the hosts that may run it is ticking"

@@ -83,6 +83,7 @@ type Tick struct {
 	Path     string       `json:"path"`
 	HealOff  bool         `json:"heal_off,omitempty"`
 	Revision job.Revision `json:"revision,omitzero"` // of the recipes, in a fleet
+	Barred   string       `json:"barred,omitempty"`  // why a fleet's host could start nothing
 	// Unusable says, for each channel that a tick could not use, why not.
 	Unusable map[string]string `json:"unusable,omitempty"`
 }

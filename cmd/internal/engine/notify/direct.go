@@ -39,8 +39,12 @@ func (n *Notifier) StoreFailed(ctx context.Context, cause error) error {
 	if info, err := os.Lstat(note); len(n.Channels) == 0 || err == nil && ours(info) && now.Sub(info.ModTime()).Abs() < storeAlertEvery {
 		return nil
 	}
+	id := fmt.Sprintf("%s.%s-%d", event.Self, event.StoreFailed, now.Truncate(storeAlertEvery).Unix())
+	if n.ledger.Fleet != nil { // or a receiver that drops duplicates would hear of one host
+		id = job.Instance(id, n.ledger.Here)
+	}
 	errs := n.Broadcast(ctx, event.Notice{
-		ID: fmt.Sprintf("%s.%s-%d", event.Self, event.StoreFailed, now.Truncate(storeAlertEvery).Unix()), Type: event.StoreFailed, At: now,
+		ID: id, Type: event.StoreFailed, At: now,
 		Message: "walle cannot record its work, so jobs may not be running: " + cause.Error(), Next: "walle doctor",
 	})
 	for _, err := range errs {

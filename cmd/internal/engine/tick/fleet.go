@@ -34,11 +34,11 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 	if t.Ledger, err = t.Ledger.Follow(s); err != nil || t.Ledger.Fleet == nil {
 		return err
 	}
-	if s.Fleet == nil {
-		t.warn("the Settings name no fleet, but this host is still in one; update its recipes, or leave with `walle fleet pull`")
-	}
 	t.revision = revisionOf(ctx, t.Recipes)
 	warning, err := t.Ledger.CheckIn(t.arrival(), zoneOf(s))
+	if s.Fleet == nil && err == nil {
+		t.warn("the Settings name no fleet, but this host is still in one; update its recipes, or end the fleet with `walle fleet pull`")
+	}
 	if warning != "" {
 		t.warn(warning)
 	}
@@ -48,7 +48,11 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 // standDown tells people directly why nothing starts, since the outbox is in the store.
 func (t *tick) standDown(ctx context.Context, why error) {
 	t.trouble(why)
-	_, err := t.Ledger.Ticked(t.arrival())
+	arrival := t.arrival()
+	if t.Ledger.Fleet != nil {
+		arrival.Barred = why.Error()
+	}
+	_, err := t.Ledger.Ticked(arrival)
 	t.trouble(errors.Join(err, t.Ledger.KeepSettings(t.report.Settings)))
 	t.storeFailed(ctx)
 }

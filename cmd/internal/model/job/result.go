@@ -55,6 +55,7 @@ func (r *Record) Progress(n int, o run.Outcome) error {
 type Ending struct {
 	run.Outcome
 	Fingerprint Fingerprint // needed unless it succeeded
+	At          time.Time   // when it ended, if that may be well before it is recorded
 	Followers   []string    // the jobs that run after this one succeeds
 }
 
@@ -67,7 +68,7 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 	r.rewind(now)
 	live := *r.Live
 	done := live.Run
-	done.Outcome, done.FinishedAt, done.Keeper = end.WithDenials(), now, run.Process{PID: live.Keeper.PID}
+	done.Outcome, done.FinishedAt, done.Keeper = end.WithDenials(), sooner(end.At, now), run.Process{PID: live.Keeper.PID}
 	if live.Cancel && done.Stop == run.Lost {
 		done.Stop = run.Stopped
 	}

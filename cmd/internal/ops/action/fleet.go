@@ -59,10 +59,14 @@ func mayJoin(s *site.Site, fleet *ledger.Ledger, stranger, renamed bool) error {
 		return cmp.Or(err, fmt.Errorf("etcd has no state under the prefix %q, so every job would start afresh\n"+
 			"  hint: check the prefix; on the fleet's first host, run `walle fleet push`", fleet.Fleet.Prefix))
 	}
-	if stranger || renamed {
-		return idleHere(s)
+	if !stranger && !renamed {
+		return nil
 	}
-	return nil
+	hosts, err := fleet.Hosts()
+	if slices.ContainsFunc(hosts, func(h ledger.Host) bool { return h.Name == fleet.Here && h.Ticking }) {
+		return fmt.Errorf("the fleet already has a host named %s\n  hint: set WALLE_HOST to another name; if that was this host, run `walle fleet forget %[1]s` on another", fleet.Here)
+	}
+	return cmp.Or(err, idleHere(s))
 }
 
 // membership keeps the name that a member has, unless WALLE_HOST gives another.

@@ -114,7 +114,7 @@ func emptyPrefix(fleet *ledger.Ledger) error {
 	used, err := fleet.HasState()
 	if err == nil && used {
 		err = fmt.Errorf("etcd already has a fleet's state under the prefix %q, and nothing was changed\n"+
-			"  hint: to add this host to that fleet, run `walle fleet join`; for a fleet of its own, set another `prefix`", fleet.Fleet.Prefix)
+			"  hint: to keep this host's history, set another `prefix` and push again; to give it up for that fleet's, run `walle fleet join`", fleet.Fleet.Prefix)
 	}
 	return err
 }

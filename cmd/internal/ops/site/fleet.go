@@ -2,10 +2,12 @@ package site
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/spec"
 )
 
 // Reach returns why a fleet's state cannot be read, or is not to be gone by. Asking
@@ -35,10 +37,13 @@ func (s *Site) Preloaded(more ...ledger.Part) (*Site, error) {
 
 // Instances returns what a job that runs on each host is on each. Any other job has none.
 func (s *Site) Instances(name string) (all []ledger.Subject) {
-	for _, host := range s.HostNames() {
-		if j := s.Set.Job(job.Instance(name, host)); j != nil {
-			all = append(all, ledger.About(j))
+	prefix := job.Instance(name, "")
+	first, _ := slices.BinarySearchFunc(s.Set.Jobs, prefix, func(j *spec.Job, name string) int { return strings.Compare(j.Name, name) })
+	for _, j := range s.Set.Jobs[first:] {
+		if !strings.HasPrefix(j.Name, prefix) {
+			break
 		}
+		all = append(all, ledger.About(j))
 	}
 	return all
 }

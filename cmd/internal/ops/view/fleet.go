@@ -174,5 +174,5 @@ func (m Member) Size() string {
 	if m.QuotaBytes == nil {
 		return size
 	}
-	return fmt.Sprintf("%s of %d MiB", size, *m.QuotaBytes>>20)
+	return fmt.Sprintf("%s of %.0f MiB", size, float64(*m.QuotaBytes)/(1<<20))
 }

@@ -24,8 +24,9 @@ type Status struct {
 	State        string         `json:"state"`
 	LastTickAt   Time           `json:"last_tick_at"`
 	TicksStopped bool           `json:"ticks_stopped"`
-	Jobs         []Job          `json:"jobs"`    // what needs a person first
-	Removed      []string       `json:"removed"` // jobs with history but no recipe
+	Jobs         []Job          `json:"jobs"`      // what needs a person first
+	Removed      []string       `json:"removed"`   // jobs with history but no recipe
+	Elsewhere    []string       `json:"elsewhere"` // jobs whose recipe only other hosts have
 	Problems     []spec.Problem `json:"problems"`
 	Inbox        int            `json:"inbox"`
 	Alerts       Alerts         `json:"alerts"`
@@ -72,7 +73,7 @@ func StatusOf(s *site.Site, names ...string) (Status, error) {
 	v := Status{
 		At: Time{s.Clock.Now()}, Recipes: s.Set.Dir, State: s.Store.Dir(), LastTickAt: Time{tick},
 		TicksStopped: stopped, Fleet: FleetOf(s), Barred: barred(s),
-		Jobs: []Job{}, Removed: []string{}, Problems: List(s.Set.Problems), Alerts: AlertsOf(s),
+		Jobs: []Job{}, Removed: []string{}, Elsewhere: []string{}, Problems: List(s.Set.Problems), Alerts: AlertsOf(s),
 	}
 	items, _ := s.Inbox() // doctor reports what cannot be read
 	v.Inbox = len(items)
@@ -80,7 +81,14 @@ func StatusOf(s *site.Site, names ...string) (Status, error) {
 	for _, subject := range subjects {
 		if subject.Job != nil {
 			v.Jobs = append(v.Jobs, JobOf(s, subject.Job))
-		} else if len(names) > 0 || removed(s, subject) {
+			continue
+		}
+		switch r, _, err := s.Peek(subject); {
+		case err == nil && r.Aside != "" && v.Fleet != nil:
+			if len(names) > 0 || !r.Defined.OneOff && r.MissingAt.IsZero() {
+				v.Elsewhere = append(v.Elsewhere, subject.Name)
+			}
+		case err != nil || len(names) > 0 || !s.Departed(&r):
 			v.Removed = append(v.Removed, subject.Name)
 		}
 	}
@@ -90,16 +98,12 @@ func StatusOf(s *site.Site, names ...string) (Status, error) {
 }
 
 func barred(s *site.Site) *string {
-	if s.Barred == nil {
-		return nil
+	if s.Barred != nil {
+		return Maybe(s.Barred.Error())
+	} else if why := s.LastTick().Barred; why != "" && s.Fleet != nil { // a full etcd can still be read
+		return Maybe("at its last tick, " + why)
 	}
-	return Maybe(s.Barred.Error())
-}
-
-// removed is false of a job whose recipe another host has, or whose host has left.
-func removed(s *site.Site, subject ledger.Subject) bool {
-	r, _, err := s.Peek(subject)
-	return err != nil || r.Aside == "" && !s.Departed(&r)
+	return nil
 }
 
 // survey is Subjects, with a site on which reading them all takes few requests.
