@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
 
@@ -126,7 +127,7 @@ func (l line) checkFlags() error {
 			hint := "see `walle " + strings.Join(l.path, " ") + " --help`"
 			if strings.HasPrefix(l.command.args, "PROGRAM") && len(l.args) > 0 {
 				hint = "put -- before " + l.args[0] + ", so that its flags stay its own"
-			} else if near := site.Nearest(name, names); near != "" {
+			} else if near := words.Nearest(name, names); near != "" {
 				hint = "did you mean " + dashed(near) + "?"
 			}
 			return site.Usagef("unknown flag %s\n  hint: %s", typed, hint)

@@ -11,7 +11,6 @@ import (
 	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
-	"github.com/walle/walle/spec"
 )
 
 func fixCommand() command {
@@ -117,6 +116,6 @@ func writeRepair(p *page, r view.Repair) {
 	if r.Diff != nil && !view.Or(r.Result).Good() {
 		p.field("so far", *r.Diff)
 	} else if r.Diff != nil {
-		p.field("to apply", spec.Command{Argv: []string{"git", "apply", *r.Diff}}.String())
+		p.field("to apply", shellLine("git", "apply", *r.Diff))
 	}
 }

@@ -138,7 +138,7 @@ func writeImport(p *page, c *call, r imported, recipes string) {
 	}
 	next := "walle install"
 	if usual, _ := site.RecipeFolder(os.Getenv("WALLE_RECIPES")); usual != recipes {
-		next += " --recipes " + view.Quote(short(recipes))
+		next += " --recipes " + shellLine(short(recipes))
 	}
 	jobs := words.Count(r.Count(crontab.Imported), "job")
 	if slices.ContainsFunc(r.Lines, func(l crontab.Line) bool {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
-	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/cmd/internal/setup/starter"
 )
 
@@ -35,7 +34,7 @@ func initCommand() command {
 				}
 				p.line("\nRun them with `walle tick%s`, then see `walle status%[1]s`.", flag)
 				if flag != "" {
-					p.line("To do without the flag, put this in your shell's profile: export WALLE_RECIPES=%s", view.Quote(dir))
+					p.line("To do without the flag, put this in your shell's profile: export WALLE_RECIPES=%s", shellLine(dir))
 				}
 			})
 		},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/spec"
 )
 
 // A page is text for a person. It has colour only on a terminal.
@@ -111,3 +112,6 @@ func short(path string) string {
 	}
 	return path
 }
+
+// shellLine gives words as they must be typed into a shell.
+func shellLine(argv ...string) string { return spec.Command{Argv: argv}.String() }

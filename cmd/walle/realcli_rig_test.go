@@ -138,19 +138,12 @@ func (d *desk) wantRun(status run.Status, stop run.Stop, attempts ...string) vie
 	r := runs[0]
 	var got []string
 	for _, a := range r.Attempts {
-		got = append(got, strings.TrimSpace(a.Route+" "+string(orZero(a.Class))))
+		got = append(got, strings.TrimSpace(a.Route+" "+string(view.Or(a.Class))))
 	}
-	if r.Status != status || orZero(r.StopReason) != stop || !slices.Equal(got, attempts) {
-		d.Fatalf("%s is %s (%s) after %q, want %s (%s) after %q: %s", r.ID, r.Status, orZero(r.StopReason), got, status, stop, attempts, orZero(r.Error))
+	if r.Status != status || view.Or(r.StopReason) != stop || !slices.Equal(got, attempts) {
+		d.Fatalf("%s is %s (%s) after %q, want %s (%s) after %q: %s", r.ID, r.Status, view.Or(r.StopReason), got, status, stop, attempts, view.Or(r.Error))
 	}
 	return r
-}
-
-func orZero[T any](p *T) (value T) {
-	if p != nil {
-		value = *p
-	}
-	return value
 }
 
 // asked returns the body of each request that a model got.
@@ -171,7 +164,7 @@ func (d *desk) wantUsage(u view.Usage, cli string, responses, actions int) {
 		each += 10 // for cache writes
 	}
 	const form = "%d tokens, %d cached, %d turns, %d actions, incomplete %v"
-	got := fmt.Sprintf(form, orZero(u.Tokens), orZero(u.CachedTokens), orZero(u.Turns), orZero(u.Actions), u.Incomplete)
+	got := fmt.Sprintf(form, view.Or(u.Tokens), view.Or(u.CachedTokens), view.Or(u.Turns), view.Or(u.Actions), u.Incomplete)
 	if want := fmt.Sprintf(form, each*responses, 40*responses, responses, actions, false); got != want {
 		d.Errorf("%s used %s, want %s", cli, got, want)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/internal/mockapi"
 	"github.com/walle/walle/internal/testenv"
 )
@@ -56,14 +57,14 @@ func succeedsOnProof(d *desk, cli string) {
 	}
 	// Claude Code gives its own cost, Codex has prices here, and Gemini CLI has neither.
 	cost := r.Usage.CostUSD
-	if right := map[string]bool{"claude": orZero(cost) > 0, "codex": math.Abs(orZero(cost)-3*0.204) < 1e-9, "gemini": cost == nil}; !right[cli] {
+	if right := map[string]bool{"claude": view.Or(cost) > 0, "codex": math.Abs(view.Or(cost)-3*0.204) < 1e-9, "gemini": cost == nil}; !right[cli] {
 		d.Errorf("the cost is wrong in %s", r.Usage)
 	}
 
 	log, raw := d.do(walle, "logs", "task"), d.do(walle, "logs", "task", "--raw")
 	d.wantText("the log", log, "echo 42 | tee answer.txt", "\n  42\n", "Permission denied", "\nI wrote it down, using ")
 	d.wantText("the raw log", raw, `{"type":`)
-	if strings.Contains(log, `"type":`) || strings.Contains(raw+orZero(r.Answer), mockKey) {
+	if strings.Contains(log, `"type":`) || strings.Contains(raw+view.Or(r.Answer), mockKey) {
 		d.Errorf("the log is not a conversation, or the key is not masked:\n%s", log)
 	}
 }
@@ -144,7 +145,7 @@ func outlivesItsWorker(d *desk, cli, next string) {
 
 	r := d.wantRun(run.Succeeded, run.Exited, cli+"/first", cli+"/first worker_died", next+"/second")
 	wantTakenOver(d)
-	if killed := r.Attempts[1].Usage; !killed.Incomplete || !r.Usage.Incomplete || orZero(killed.Tokens) == 0 || orZero(r.Usage.Actions) != 3 {
+	if killed := r.Attempts[1].Usage; !killed.Incomplete || !r.Usage.Incomplete || view.Or(killed.Tokens) == 0 || view.Or(r.Usage.Actions) != 3 {
 		d.Errorf("the worker that was killed used %s, and the run %s", killed, r.Usage)
 	}
 }
@@ -160,7 +161,7 @@ func outlivesItsKeeper(d *desk) {
 	wantTakenOver(d)
 	d.wantUsage(r.Usage, "codex", 2, 1)
 	lost := d.runs()[1]
-	if orZero(r.From) != lost.ID || orZero(lost.StopReason) != run.Lost || !lost.Usage.Incomplete || orZero(lost.Usage.Actions) != 2 {
-		d.Errorf("it went on from %q, and %s ended as %s with %s", orZero(r.From), lost.ID, orZero(lost.StopReason), lost.Usage)
+	if view.Or(r.From) != lost.ID || view.Or(lost.StopReason) != run.Lost || !lost.Usage.Incomplete || view.Or(lost.Usage.Actions) != 2 {
+		d.Errorf("it went on from %q, and %s ended as %s with %s", view.Or(r.From), lost.ID, view.Or(lost.StopReason), lost.Usage)
 	}
 }

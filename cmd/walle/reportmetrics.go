@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/walle/walle/cmd/internal/ops/resilience/reportfile"
+	"github.com/walle/walle/cmd/internal/ops/reportfile"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/cmd/internal/ops/reportfile"
 	"github.com/walle/walle/cmd/internal/ops/resilience/matrix"
-	"github.com/walle/walle/cmd/internal/ops/resilience/reportfile"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
 
@@ -109,7 +109,7 @@ func scenariosAsked(c *call) ([]string, error) {
 			continue
 		}
 		hint := "the scenarios are " + strings.Join(known, ", ")
-		if near := site.Nearest(name, known); near != "" {
+		if near := words.Nearest(name, known); near != "" {
 			hint = "did you mean " + near + "?"
 		}
 		return nil, site.Usagef("there is no scenario %q\n  hint: %s", name, hint)

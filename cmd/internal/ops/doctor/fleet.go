@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -43,7 +42,7 @@ func (e *exam) membership() Check {
 	}
 	switch kept := view.UnpublishedOf(e.Site); {
 	case problem != nil:
-		detail, hint, _ := strings.Cut(problem.Error(), "\n  hint: ")
+		detail, hint := words.SplitHint(problem)
 		if len(kept) > 0 {
 			detail += "; this host keeps " + words.Count(len(kept), "result") + " until it can be published"
 		}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -93,7 +94,7 @@ func (e *exam) deadLetters() Check {
 // would start afresh wherever it is now.
 func (e *exam) movedState() Check {
 	_, justInstalled := e.Scheduler() // it may have taken this state over
-	if was := e.tick.Recipes; was != "" && !sameFolder(was, e.Set.Dir) && !justInstalled {
+	if was := e.tick.Recipes; was != "" && !disk.Same(was, e.Set.Dir) && !justInstalled {
 		return found(Warning, "give each recipe folder its own --state", "this state was last ticked for the recipes in %s", was)
 	}
 	if left := e.LeftBehind(); left != nil {
@@ -101,12 +102,6 @@ func (e *exam) movedState() Check {
 		return found(Warning, fix, "%s holds the state of %s, which is gone", left.Store.Dir(), left.Recipes)
 	}
 	return ok("no state has been left behind")
-}
-
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func (e *exam) disk() Check {

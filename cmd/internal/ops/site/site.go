@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
 )
 
@@ -86,7 +87,7 @@ func (s *Site) suggest(name string) string {
 	for _, j := range s.Set.Jobs {
 		names = append(names, j.Name)
 	}
-	if near := Nearest(name, names); near != "" {
+	if near := words.Nearest(name, names); near != "" {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	return "`walle status` lists the jobs"

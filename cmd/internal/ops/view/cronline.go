@@ -3,8 +3,6 @@ package view
 import (
 	"cmp"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/setup/install"
 )
@@ -15,12 +13,4 @@ func CronLine(s *site.Site) string {
 	self, _ := install.Executable() // `go run` leaves none
 	tick.Walle = cmp.Or(self, "/path/to/walle")
 	return tick.CronLine()
-}
-
-// Quote returns a word as it must be typed into a shell.
-func Quote(word string) string {
-	if quoted, err := syntax.Quote(word, syntax.LangPOSIX); err == nil {
-		return quoted
-	}
-	return word
 }

@@ -170,7 +170,7 @@ type failure struct {
 }
 
 func writeError(w http.ResponseWriter, err error) {
-	message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+	message, hint := words.SplitHint(err)
 	writeJSON(w, statusOf(err), failure{message, view.Maybe(hint)})
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/bundle"
 	"github.com/walle/walle/cmd/internal/engine/disk"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/setup/signature"
 	"github.com/walle/walle/spec"
 )
@@ -70,7 +71,7 @@ func Problems(recipes string) (problems []spec.Problem) {
 	all, _ := All(recipes) // the loader reports a folder that cannot be listed
 	for _, p := range all {
 		if _, err := p.Verify(); err != nil {
-			cause, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+			cause, hint := words.SplitHint(err)
 			problems = append(problems, spec.Problem{File: p.pinPath(), Line: 1, Message: cause, Hint: hint})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 )
 
@@ -65,7 +66,7 @@ func (c *change) refuse(name, message, hint string) {
 
 func (c *change) edit(name string, edits ...recipefile.Edit) {
 	if err := c.doc.Overlay(edits...); err != nil {
-		message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+		message, hint := words.SplitHint(err)
 		c.refuse(name, message, hint)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/spec"
 )
@@ -87,7 +88,7 @@ func (d *PolicyDraft) Apply(otherwise string, changes []RuleChange) Preview {
 	var problems []Problem
 	note := func(field string, err error) {
 		if err != nil {
-			message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+			message, hint := words.SplitHint(err)
 			problems = append(problems, Problem{Field: &field, File: d.File.Path, Message: message, Hint: hint})
 		}
 	}

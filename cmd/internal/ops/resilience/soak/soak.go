@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/ops/reportfile"
 	"github.com/walle/walle/cmd/internal/ops/resilience/matrix"
-	"github.com/walle/walle/cmd/internal/ops/resilience/reportfile"
 	"github.com/walle/walle/state"
 )
 
