@@ -1,6 +1,10 @@
 package state
 
-import "github.com/walle/walle/state/internal/files"
+import (
+	"fmt"
+
+	"github.com/walle/walle/state/internal/files"
+)
 
 // A Lease is the sole right to a name, such as "job/backup". It lasts until it
 // is released or its process ends, with no timer, and child processes do not
@@ -9,6 +13,7 @@ import "github.com/walle/walle/state/internal/files"
 // One in etcd is renewed in the background, and ends a LeaseTTL after its last renewal.
 type Lease struct {
 	store *Store
+	name  string
 	held  interface {
 		Update(key string, edit files.Edit) error
 		Reserve(bytes int64) error
@@ -19,7 +24,7 @@ type Lease struct {
 
 // Hold takes a lease, without waiting for a holder: the error then wraps ErrHeld.
 func (s *Store) Hold(name string) (*Lease, error) {
-	l := &Lease{store: s}
+	l := &Lease{store: s, name: name}
 	var err error
 	if s.shared(name) {
 		l.held, err = s.cluster.Hold(name)
@@ -53,5 +58,8 @@ func (l *Lease) Reserve(bytes int64) error { return l.held.Reserve(bytes) }
 // it writes nothing and the error wraps ErrFenced. The lease and the key must both
 // be shared, or neither.
 func Publish[T any](l *Lease, key string, change func(v *T, exists bool) error) error {
+	if l.store.shared(key) != l.store.shared(l.name) {
+		return fmt.Errorf("lease %s cannot guard %s, since only one of them is in etcd", l.name, key)
+	}
 	return unlessUnchanged(l.held.Update(key, edit(l.store, key, change)))
 }

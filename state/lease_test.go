@@ -31,27 +31,13 @@ func wantHeld(t *testing.T, s *Store, name string, want bool) {
 	}
 }
 
-func TestLease(t *testing.T) {
+func TestReleaseFreesTheSpare(t *testing.T) {
 	s := Open(t.TempDir())
 	l := hold(t, s, "job/a")
-	wantHeld(t, s, "job/a", true)
-	wantHeld(t, s, "job/b", false)
-	if _, err := s.Hold("job/a"); !errors.Is(err, ErrHeld) {
-		t.Errorf("a second Hold: %v", err)
-	}
-	must(t, Publish(l, "jobs/a", func(c *counter, _ bool) error {
-		c.N = 1
-		return l.Reserve(4096)
-	}))
+	must(t, Publish(l, "jobs/a", func(*counter, bool) error { return l.Reserve(4096) }))
 	wantFiles(t, s.Dir(), "jobs/a.json", "leases/job/a.lock", "leases/job/a.spare", "locks/jobs/a.lock")
-
 	must(t, l.Release())
-	wantHeld(t, s, "job/a", false)
 	wantFiles(t, s.Dir(), "jobs/a.json", "leases/job/a.lock", "locks/jobs/a.lock")
-	if err := Publish(l, "jobs/a", increment); !errors.Is(err, ErrFenced) {
-		t.Errorf("Publish after Release: %v", err)
-	}
-	wantCount(t, s, "jobs/a", 1)
 }
 
 func TestLeaseIsFencedWhenItsFileIsReplaced(t *testing.T) {

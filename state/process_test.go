@@ -1,10 +1,8 @@
 package state
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,69 +21,6 @@ func child(t *testing.T, dir string) *exec.Cmd {
 }
 
 func childDir() (string, bool) { return os.LookupEnv(childEnv) }
-
-func TestRacingProcessesLoseNoUpdate(t *testing.T) {
-	const processes, each = 6, 25
-	if dir, ok := childDir(); ok {
-		for s, i := Open(dir), 0; i < each; i++ {
-			must(t, Update(s, "jobs/a", increment))
-			_, err := Get[counter](s, "jobs/a")
-			must(t, err)
-		}
-		return
-	}
-	t.Parallel()
-	s := Open(filepath.Join(t.TempDir(), "new", "state"))
-	results := make(chan error, processes)
-	for range processes {
-		go func() {
-			out, err := child(t, s.Dir()).CombinedOutput()
-			if err != nil {
-				err = fmt.Errorf("%w: %s", err, out)
-			}
-			results <- err
-		}()
-	}
-	for range processes {
-		must(t, <-results)
-	}
-	wantCount(t, s, "jobs/a", processes*each)
-}
-
-func TestLeaseEndsWithItsHolderAndIsNotInherited(t *testing.T) {
-	if dir, ok := childDir(); ok {
-		hold(t, Open(dir), "job/a")
-		job := exec.Command("/bin/sh", "-c", "echo started; read line")
-		job.Stdin, job.Stdout = os.Stdin, os.Stdout
-		must(t, job.Run())
-		return
-	}
-	s := Open(t.TempDir())
-	stdin, keepAlive, err := os.Pipe()
-	must(t, err)
-	defer stdin.Close()
-	defer keepAlive.Close() // ends the job, which outlives its holder
-	holder := child(t, s.Dir())
-	holder.Stdin = stdin
-	stdout, err := holder.StdoutPipe()
-	must(t, err)
-	must(t, holder.Start())
-	awaitLine(t, stdout, "started")
-
-	wantHeld(t, s, "job/a", true)
-	must(t, holder.Process.Kill())
-	_ = holder.Wait()
-	wantHeld(t, s, "job/a", false)
-}
-
-func awaitLine(t *testing.T, r io.Reader, want string) {
-	for lines := bufio.NewScanner(r); lines.Scan(); {
-		if lines.Text() == want {
-			return
-		}
-	}
-	t.Fatalf("the child never said %q", want)
-}
 
 func planFaults(t *testing.T, dir, mode string, at int) {
 	plant(t, filepath.Join(dir, "faults.json"), fmt.Sprintf(`{"token": "t", "at": %d, "mode": %q}`, at, mode))

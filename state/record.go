@@ -27,8 +27,8 @@ func Get[T any](s *Store, key string) (T, error) {
 // lock: one in the same folder whose name agrees up to the first dot, or one
 // under the same runs/NAME/.
 //
-// If the disk fails at the last step, Update returns an error although the new
-// record is in place, so a change that is retried must recognise its own work.
+// If the disk fails at the last step, or etcd falls silent, Update may return an error although
+// the new record is in place, so a change that is retried must recognise its own work.
 func Update[T any](s *Store, key string, change func(v *T, exists bool) error) error {
 	return unlessUnchanged(s.shelf(key).Update(key, edit(s, key, change)))
 }
@@ -63,7 +63,15 @@ func Draft[T any](s *Store, key string, v T) error {
 	if err != nil {
 		return err
 	}
-	old, err := s.shelf(key).Read(key)
+	if s.shared(key) { // it costs no more, and a request that arrives late cannot undo a later draft
+		return s.cluster.Update(key, func(old []byte, exists bool) (_ []byte, err error) {
+			if exists {
+				_, err = keepIfCorrupt[T](s, key, old)
+			}
+			return data, err
+		})
+	}
+	old, err := s.files.Read(key)
 	if err == nil {
 		_, err = keepIfCorrupt[T](s, key, old)
 	} else if errors.Is(err, fs.ErrNotExist) {
@@ -72,20 +80,18 @@ func Draft[T any](s *Store, key string, v T) error {
 	if err != nil {
 		return err
 	}
-	return s.shelf(key).Draft(key, data)
+	return s.files.Draft(key, data)
 }
 
 // Sync makes drafts durable, with their folders. If one is missing, the error
 // wraps fs.ErrNotExist and the others are synced all the same.
 func (s *Store) Sync(keys ...string) error {
-	if len(keys) == 0 || !s.shared(keys[0]) {
-		return s.files.Sync(keys...)
-	}
-	missing, err := s.Missing(keys...)
+	shared, own := s.split(keys)
+	missing, err := s.Missing(shared...)
 	if len(missing) > 0 {
 		err = &fs.PathError{Op: "sync", Path: s.cluster.Path(missing[0]), Err: fs.ErrNotExist}
 	}
-	return err
+	return errors.Join(err, s.files.Sync(own...))
 }
 
 // Delete durably removes a record, if there is one, unless a newer walle wrote it.

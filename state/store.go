@@ -67,12 +67,19 @@ func (s *Store) Revision(folder string) (Revision, error) {
 }
 
 // Missing returns those of the keys that have no record, without reading the others.
-// They must all be in one folder, at any depth.
 func (s *Store) Missing(keys ...string) ([]string, error) {
-	if len(keys) == 0 {
-		return nil, nil
+	for _, key := range keys {
+		if err := files.CheckKey(key); err != nil {
+			return nil, err
+		}
 	}
-	return s.shelf(keys[0]).Missing(keys)
+	shared, own := s.split(keys)
+	missing, err := s.files.Missing(own)
+	if err != nil || len(shared) == 0 {
+		return missing, err
+	}
+	more, err := s.cluster.Missing(shared)
+	return append(missing, more...), err
 }
 
 // RemoveFolder deletes a folder with all that it holds, records or not. It takes no

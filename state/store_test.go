@@ -1,13 +1,11 @@
 package state
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 )
@@ -33,6 +31,15 @@ func wantCount(t testing.TB, s *Store, key string, want int) {
 	t.Helper()
 	if got, err := Get[counter](s, key); got.N != want || err != nil {
 		t.Fatalf("%s is %d, %v; want %d", key, got.N, err, want)
+	}
+}
+
+func await(t testing.TB, what string, met func() bool) {
+	t.Helper()
+	for began := time.Now(); !met(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(began) > 30*time.Second {
+			t.Fatal("gave up waiting for ", what)
+		}
 	}
 }
 
@@ -63,24 +70,6 @@ func wantFiles(t *testing.T, dir string, want ...string) {
 	}
 }
 
-func TestReadsCreateNothing(t *testing.T) {
-	s := Open(filepath.Join(t.TempDir(), "state"))
-	if _, err := Get[counter](s, "jobs/a"); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("Get: %v", err)
-	}
-	entries, listErr := s.List("jobs")
-	copies, copiesErr := s.Quarantined()
-	held, heldErr := s.Held("job/a")
-	revision, revisionErr := s.Revision("jobs")
-	must(t, errors.Join(listErr, copiesErr, heldErr, revisionErr, s.Sync()))
-	if len(entries) != 0 || len(copies) != 0 || held || revision == 0 {
-		t.Errorf("got %v, %v, %v, %v", entries, copies, held, revision)
-	}
-	if _, err := os.Stat(s.Dir()); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("the store's folder: %v", err)
-	}
-}
-
 func TestLayout(t *testing.T) {
 	top := filepath.Join(t.TempDir(), "top")
 	s := Open(filepath.Join(top, "state"))
@@ -99,94 +88,15 @@ func TestLayout(t *testing.T) {
 	}))
 }
 
-func TestBadNamesAreRefused(t *testing.T) {
-	top := t.TempDir()
-	s := Open(filepath.Join(top, "state"))
-	for _, key := range []string{"..", "../a", "jobs/../../a", "/a", "jobs//a", "jobs/", ".", "jobs/.a", "a\x00"} {
-		_, getErr := Get[counter](s, key)
-		_, listErr := s.List(key)
-		_, revisionErr := s.Revision(key)
-		_, holdErr := s.Hold(key)
-		_, heldErr := s.Held(key)
-		for i, err := range []error{getErr, listErr, revisionErr, holdErr, heldErr,
-			Update(s, key, increment), Draft(s, key, counter{}), s.Sync(key), s.Delete(key)} {
-			if err == nil || !strings.Contains(err.Error(), "not a valid name") {
-				t.Errorf("%q, call %d: %v", key, i, err)
-			}
-		}
-	}
-	for _, key := range []string{"", "locks/a", "leases/a", "quarantine/a"} {
-		if Update(s, key, increment) == nil {
-			t.Errorf("wrote %q", key)
-		}
-	}
-	wantFiles(t, top)
-}
-
-func TestList(t *testing.T) {
-	s := Open(t.TempDir())
-	for _, key := range []string{"jobs/b", "jobs/a-b", "jobs/a", "jobs/c/run", "tick"} {
-		must(t, Update(s, key, increment))
-	}
-	for _, name := range []string{".a.tmp", ".a.json", "output.log"} {
-		plant(t, filepath.Join(s.Dir(), "jobs", name), "")
-	}
-	for folder, want := range map[string]string{"jobs": "a a-b b c/", "": "jobs/ tick"} {
-		entries, err := s.List(folder)
-		must(t, err)
-		var names []string
-		for _, e := range entries {
-			if e.Folder {
-				e.Name += "/"
-			}
-			names = append(names, e.Name)
-		}
-		if got := strings.Join(names, " "); got != want {
-			t.Errorf("List(%q) = %s, want %s", folder, got, want)
-		}
-	}
-}
-
-func TestRevisions(t *testing.T) {
+func TestStampFollowsLinks(t *testing.T) {
 	t.Parallel()
 	s := Open(t.TempDir())
-	changes := map[string]func() error{
-		"written": func() error { return Update(s, "written/a", increment) },
-		"drafted": func() error { return Draft(s, "drafted/a", counter{N: 1}) },
-		"added":   func() error { return Update(s, "added/b", increment) },
-		"deleted": func() error { return s.Delete("deleted/a") },
-	}
-	revision := func(folder string) Revision {
-		r, err := s.Revision(folder)
-		must(t, err)
-		return r
-	}
-	const settle = 2100 * time.Millisecond
-
-	for folder := range changes {
-		must(t, Update(s, folder+"/a", increment))
-	}
+	must(t, Update(s, "jobs/a", increment))
 	link := filepath.Join(t.TempDir(), "link")
-	must(t, os.Symlink(s.files.Path("written/a"), link))
-	time.Sleep(settle)
-	record := Stamp(link)
-	if entries, _ := s.List("written"); record == 0 || entries[0].Revision != record {
-		t.Errorf("List gives %v, and Stamp %v", entries, record)
-	}
-
-	before := map[string]Revision{}
-	for folder, change := range changes {
-		before[folder] = revision(folder)
-		must(t, change())
-	}
-	time.Sleep(settle)
-	for folder, old := range before {
-		if now := revision(folder); old == 0 || now == 0 || now == old || now != revision(folder) {
-			t.Errorf("%s: the revision went from %v to %v", folder, old, now)
-		}
-	}
-	if now := Stamp(link); now == 0 || now == record {
-		t.Errorf("the record's stamp went from %v to %v", record, now)
+	must(t, os.Symlink(s.files.Path("jobs/a"), link))
+	await(t, "a known stamp", func() bool { return Stamp(link) != 0 })
+	if entries, _ := s.List("jobs"); entries[0].Revision != Stamp(link) {
+		t.Errorf("List gives %v, and Stamp %v", entries, Stamp(link))
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package etcdtest starts a real etcd on loopback, for tests alone.
+// Package etcdtest starts a real etcd, for tests alone.
 package etcdtest
 
 import (
@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+	"sync"
 	"testing"
 	"time"
 
@@ -25,42 +25,69 @@ func Need(t testing.TB) {
 	testenv.Need(t, "etcd")
 }
 
-// A Server is a cluster of one member.
+// A Server is one member of a cluster.
 type Server struct {
 	URL     string
 	Metrics string // a URL that needs no TLS
 
-	dir  string
-	args []string
-	cmd  *exec.Cmd
+	dir   string
+	args  []string
+	cmd   *exec.Cmd
+	ended chan struct{}
 }
 
-// Start returns once the server has a leader. With --cert-file among the flags, it speaks TLS.
+// Start returns a cluster of one on loopback, once it has a leader. With --cert-file among the flags, it speaks TLS.
 func Start(flags ...string) (s *Server, err error) {
+	scheme := "http://"
+	if slices.Contains(flags, "--cert-file") {
+		scheme = "https://"
+	}
 	for range 3 { // another test may take a port between its being found and used
-		if s, err = start(flags); err == nil {
+		peer := "http://" + FreeAddress()
+		own := []string{"--initial-cluster", "default=" + peer, "--heartbeat-interval", "20", "--election-timeout", "100"}
+		if s, err = start(scheme+FreeAddress(), peer, append(own, flags...)); err == nil {
 			break
 		}
 	}
 	return s, err
 }
 
-func start(flags []string) (*Server, error) {
+// StartCluster returns members that serve at an address of a network namespace which the test has made.
+func StartCluster(t testing.TB, address string, size int) []*Server {
+	t.Helper()
+	peer := func(i int) string { return fmt.Sprint("http://127.0.0.1:", 2480+i) }
+	var peers []string
+	for i := range size {
+		peers = append(peers, fmt.Sprintf("m%d=%s", i, peer(i)))
+	}
+	members, errs := make([]*Server, size), make([]error, size)
+	var starting sync.WaitGroup
+	for i := range size {
+		starting.Go(func() {
+			flags := []string{"--name", fmt.Sprint("m", i), "--initial-cluster", strings.Join(peers, ",")}
+			if members[i], errs[i] = start(fmt.Sprintf("http://%s:%d", address, 2380+i), peer(i), flags); errs[i] == nil {
+				t.Cleanup(members[i].Close)
+			}
+		})
+	}
+	starting.Wait()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+	return members
+}
+
+func start(url, peer string, flags []string) (*Server, error) {
 	dir, err := os.MkdirTemp("/dev/shm", "etcd-") // its fsyncs are not what is tested
 	if err != nil {
 		if dir, err = os.MkdirTemp("", "etcd-"); err != nil {
 			return nil, err
 		}
 	}
-	scheme, peer := "http://", "http://"+FreeAddress()
-	if slices.Contains(flags, "--cert-file") {
-		scheme = "https://"
-	}
-	s := &Server{URL: scheme + FreeAddress(), Metrics: "http://" + FreeAddress(), dir: dir}
+	s := &Server{URL: url, Metrics: "http://" + FreeAddress(), dir: dir}
 	s.args = append([]string{
-		"--data-dir", filepath.Join(dir, "data"), "--listen-client-urls", s.URL, "--advertise-client-urls", s.URL, "--listen-metrics-urls", s.Metrics,
-		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default=" + peer,
-		"--heartbeat-interval", "20", "--election-timeout", "100",
+		"--data-dir", filepath.Join(dir, "data"), "--listen-client-urls", url, "--advertise-client-urls", url, "--listen-metrics-urls", s.Metrics,
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer,
 	}, flags...)
 	if err := s.Restart(); err != nil {
 		s.Close()
@@ -86,14 +113,24 @@ func (s *Server) Restart() error {
 		return err
 	}
 	defer log.Close()
-	s.cmd = exec.Command("etcd", s.args...)
-	s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = []string{"HOME=" + s.dir}, log, log
-	if err := s.cmd.Start(); err != nil {
+	cmd, ended := exec.Command("etcd", s.args...), make(chan struct{})
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = []string{"HOME=" + s.dir}, log, log, withParent()
+	if err := cmd.Start(); err != nil {
 		return err
 	}
-	for began := time.Now(); time.Since(began) < 30*time.Second; time.Sleep(20 * time.Millisecond) {
-		if s.Metric("etcd_server_has_leader") == 1 {
-			return nil
+	s.cmd, s.ended = cmd, ended
+	go func() {
+		_ = cmd.Wait() // it ends only by being killed, or with a log that says why
+		close(ended)
+	}()
+	for began, running := time.Now(), true; running && time.Since(began) < 30*time.Second; {
+		select {
+		case <-ended:
+			running = false
+		case <-time.After(20 * time.Millisecond):
+			if s.Metric("etcd_server_has_leader") == 1 && s.Metric("etcd_server_proposals_applied_total") > 0 {
+				return nil
+			}
 		}
 	}
 	said, _ := os.ReadFile(log.Name())
@@ -133,9 +170,9 @@ func (s *Server) Ctl(args ...string) (string, error) {
 
 // Kill ends the server at once, and keeps its data.
 func (s *Server) Kill() {
-	if s.cmd != nil && s.cmd.Process != nil {
-		_ = s.cmd.Process.Signal(syscall.SIGKILL)
-		_ = s.cmd.Wait()
+	if s.cmd != nil {
+		_ = s.cmd.Process.Kill()
+		<-s.ended
 	}
 }
 

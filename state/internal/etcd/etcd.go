@@ -1,15 +1,17 @@
 // Package etcd keeps the store's records and leases in an etcd cluster, by etcd's
 // own transactions and leases. Like package files, it treats a record as opaque bytes.
 //
-//	PREFIX/records/KEY    a record, and on a last line the id of the update that wrote it
+//	PREFIX/records/KEY    a record, gzipped if it is over 256 KiB
 //	PREFIX/folders/NAME   written along with each record of a top folder, for its revision
 //	PREFIX/leases/NAME    there for as long as a lease is held
+//	PREFIX/receipts/XX    the id of the last update whose id starts with XX
 package etcd
 
 import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -67,8 +69,7 @@ func (c *Cluster) Read(key string) ([]byte, error) {
 	if err == nil && kv.Changed == 0 {
 		err = &fs.PathError{Op: "read", Path: c.Path(key), Err: fs.ErrNotExist}
 	}
-	data, _ := unwrap(kv.Value)
-	return data, err
+	return unpack(kv.Value), err
 }
 
 // Missing returns those of the keys that have no record.
@@ -82,9 +83,9 @@ func (c *Cluster) Missing(keys []string) (missing []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		for i, result := range response.Results {
-			if len(result.Range.Found) == 0 {
-				missing = append(missing, part[i])
+		for i, key := range part {
+			if response.Found(i).Changed == 0 {
+				missing = append(missing, key)
 			}
 		}
 	}
@@ -97,36 +98,51 @@ func (c *Cluster) below(folder string) (start, end []byte) {
 	return start, append(bytes.Clone(start[:len(start)-1]), '/'+1)
 }
 
-// scan visits all that a folder holds, a page at a time, naming each from that folder.
-func (c *Cluster) scan(folder string, keysOnly bool, visit func(name string, kv rpc.KeyValue) error) error {
+// scan visits what a folder holds, a page at a time, naming each from that folder. If it
+// is shallow it reads no values, and no more of a folder inside than one page happens to hold.
+func (c *Cluster) scan(folder string, shallow bool, visit func(name string, kv rpc.KeyValue) error) error {
 	start, end := c.below(folder)
-	r := rpc.Range{Key: start, End: end, Limit: valuesPage, KeysOnly: keysOnly}
-	if keysOnly {
+	r := rpc.Range{Key: start, End: end, Limit: valuesPage, KeysOnly: shallow}
+	if shallow {
 		r.Limit = keysPage
 	}
 	for {
 		page, _, err := rpc.Call(c.client, rpc.RangeMethod, r)
+		name := ""
 		for i := 0; i < len(page.Found) && err == nil; i++ {
-			err = visit(string(page.Found[i].Key[len(start):]), page.Found[i])
+			name = string(bytes.TrimPrefix(page.Found[i].Key, start))
+			err = visit(name, page.Found[i])
 		}
 		if err != nil || !page.More {
 			return err
 		}
-		r.Key = append(page.Found[len(page.Found)-1].Key, 0)
+		r.Key = []byte(string(start) + name + "\x00")
+		if inner, _, deeper := strings.Cut(name, "/"); shallow && deeper {
+			_, r.Key = c.below(path.Join(folder, inner))
+		}
 	}
 }
 
-// Walk visits every record that a folder holds, at any depth.
+// Walk visits every record that a folder holds, at any depth, in the order of their keys.
 func (c *Cluster) Walk(folder string, visit func(key string, data []byte) error) error {
+	if err := checkFolder(folder); err != nil {
+		return err
+	}
 	return c.scan(folder, false, func(name string, kv rpc.KeyValue) error {
-		data, _ := unwrap(kv.Value)
-		return visit(strings.TrimPrefix(folder+"/"+name, "/"), data)
+		return visit(strings.TrimPrefix(folder+"/"+name, "/"), unpack(kv.Value))
 	})
+}
+
+func checkFolder(folder string) error {
+	if folder == "" {
+		return nil
+	}
+	return files.CheckKey(folder)
 }
 
 // List returns what is directly in a folder, sorted by name.
 func (c *Cluster) List(folder string) (entries []files.Entry, err error) {
-	if err := files.CheckKey(folder); folder != "" && err != nil {
+	if err := checkFolder(folder); err != nil {
 		return nil, err
 	}
 	err = c.scan(folder, true, func(name string, kv rpc.KeyValue) error {
@@ -156,8 +172,8 @@ func (c *Cluster) marker(folder string) []byte {
 
 // FolderStamp returns a number that moves with each record directly in a top folder, and otherwise 0.
 func (c *Cluster) FolderStamp(folder string) (uint64, error) {
-	if c.marker(folder) == nil {
-		return 0, nil
+	if err := checkFolder(folder); err != nil || c.marker(folder) == nil {
+		return 0, err
 	}
 	kv, err := c.get(rpc.Range{Key: c.marker(folder)})
 	if err != nil {

@@ -1,7 +1,9 @@
 package etcd
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,7 +17,6 @@ type Member struct {
 	Err          error
 	Version      string
 	Bytes, Quota int64    // of its database; the quota is 0 if it does not say
-	Revision     int64    // the count of the cluster's writes
 	Compacted    bool     // it has ever dropped old revisions
 	Alarms       []string // NOSPACE or CORRUPT
 }
@@ -42,16 +43,19 @@ func (c *Cluster) member(endpoint string) (Member, error) {
 	} else if status.Leader == 0 {
 		return Member{}, errors.New("it has no leader")
 	}
-	m := Member{Version: status.Version, Bytes: status.Bytes, Revision: status.Header.Revision, Quota: c.quota(endpoint)}
+	m := Member{Version: status.Version, Bytes: status.Bytes, Quota: c.quota(endpoint)}
 	_, err = rpc.At(c.client, endpoint, rpc.RangeMethod, rpc.Range{Key: c.marker(""), Revision: 1})
-	if refusal, refused := errors.AsType[*rpc.Refusal](err); refused && refusal.Code == rpc.OutOfRange {
+	if rpc.Refused(err, rpc.OutOfRange) {
 		m.Compacted = true
 	} else if err != nil {
 		return Member{}, err
 	}
 	alarms, err := rpc.At(c.client, endpoint, rpc.AlarmMethod, struct{}{})
 	for _, alarm := range alarms.Raised {
-		m.Alarms = append(m.Alarms, map[int32]string{1: "NOSPACE", 2: "CORRUPT"}[alarm.Type])
+		name := cmp.Or(map[int32]string{1: "NOSPACE", 2: "CORRUPT"}[alarm.Type], "UNKNOWN")
+		if !slices.Contains(m.Alarms, name) { // each member raises its own
+			m.Alarms = append(m.Alarms, name)
+		}
 	}
 	return m, err
 }

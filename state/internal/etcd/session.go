@@ -1,7 +1,7 @@
 package etcd
 
 import (
-	"slices"
+	"math"
 	"sync"
 	"time"
 
@@ -10,31 +10,63 @@ import (
 
 // A session is the one etcd lease to which a process ties all that it holds. It counts
 // time from when each renewal was sent, so it gives up before etcd does, whatever the clocks say.
+// One that nothing uses is left to expire, so a store needs no closing.
 type session struct {
 	id   int64
+	ttl  time.Duration
 	lost chan struct{}
+	lose func()
 
-	mu         sync.Mutex
-	unreleased []*Lease
+	mu      sync.Mutex
+	users   int
+	retired bool
 }
 
-func (c *Cluster) currentSession() (*session, error) {
+// enterSession returns a session that lasts until it is left or lost.
+func (c *Cluster) enterSession() (*session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.session != nil && !c.session.over() {
+	if c.session != nil && c.session.enter() {
 		return c.session, nil
 	}
 	sent := time.Now()
-	granted, _, err := rpc.Call(c.client, rpc.GrantMethod, rpc.Grant{Seconds: int64(c.ttl.Seconds())})
+	granted, _, err := rpc.Call(c.client, rpc.GrantMethod, rpc.Grant{Seconds: int64(math.Ceil(c.ttl.Seconds()))})
 	if err != nil {
 		return nil, err
 	}
-	c.session = &session{id: granted.ID, lost: make(chan struct{})}
-	go c.session.keep(c.client, sent, time.Duration(granted.Seconds)*time.Second)
-	return c.session, nil
+	s := &session{id: granted.ID, ttl: time.Duration(granted.Seconds) * time.Second, lost: make(chan struct{}), users: 1}
+	s.lose = sync.OnceFunc(func() { close(s.lost) })
+	if c.session = s; s.trustLeft(sent) <= 0 {
+		s.lose()
+	}
+	go s.keep(c.client, sent)
+	return s, nil
 }
 
-func (s *session) over() bool {
+func (s *session) enter() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.retired || s.isLost() {
+		return false
+	}
+	s.users++
+	return true
+}
+
+func (s *session) leave() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.users--
+}
+
+func (s *session) retireIfUnused() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retired = s.users == 0
+	return s.retired
+}
+
+func (s *session) isLost() bool {
 	select {
 	case <-s.lost:
 		return true
@@ -43,37 +75,31 @@ func (s *session) over() bool {
 	}
 }
 
+// outlasts waits, and reports whether the session is still to be trusted.
+func (s *session) outlasts(pause time.Duration) bool {
+	select {
+	case <-s.lost:
+	case <-time.After(pause):
+	}
+	return !s.isLost()
+}
+
+func (s *session) trustLeft(renewed time.Time) time.Duration { return s.ttl*2/3 - time.Since(renewed) }
+
 // keep renews the session until that fails for too long.
-func (s *session) keep(client *rpc.Client, renewed time.Time, ttl time.Duration) {
-	trusted := ttl * 2 / 3
-	lose := sync.OnceFunc(func() { close(s.lost) })
-	deadline := time.AfterFunc(trusted-time.Since(renewed), lose) // apart, since a renewal may hang
-	for pause := ttl / 6; ; {
-		if time.Sleep(pause); s.over() {
-			return
-		}
-		sent := time.Now()
+func (s *session) keep(client *rpc.Client, sent time.Time) {
+	deadline := time.AfterFunc(s.trustLeft(sent), s.lose) // apart, since a renewal may hang
+	defer deadline.Stop()
+	for pause := s.ttl / 6; s.outlasts(pause-time.Since(sent)) && !s.retireIfUnused(); {
+		sent = time.Now()
 		switch lease, _, err := rpc.Call(client, rpc.KeepAliveMethod, rpc.KeepAlive{ID: s.id}); {
 		case err != nil:
-			pause = ttl / 30
+			pause = s.ttl / 30
 		case lease.Seconds <= 0: // as after a sleep
-			lose()
+			s.lose()
 		default:
-			deadline.Reset(trusted - time.Since(sent))
-			pause = ttl/6 - time.Since(sent)
-			s.release()
+			deadline.Reset(s.trustLeft(sent))
+			pause = s.ttl / 6
 		}
 	}
-}
-
-func (s *session) releaseLater(l *Lease) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unreleased = append(s.unreleased, l)
-}
-
-func (s *session) release() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unreleased = slices.DeleteFunc(s.unreleased, func(l *Lease) bool { return l.remove() == nil })
 }

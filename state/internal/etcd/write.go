@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"iter"
 	mrand "math/rand/v2"
 	"path"
 	"strings"
@@ -17,70 +16,102 @@ import (
 // contention is how long an update goes on while others keep getting in first.
 const contention = 10 * time.Second
 
-// Update changes a record, unless another has meanwhile; then it calls edit again.
-func (c *Cluster) Update(key string, edit files.Edit) error { return c.update(key, edit, nil) }
+// An update changes one record, once, however often its request is sent.
+//
+// It leaves its id in one of 1,024 receipts, on condition that neither that nor the
+// record has changed. A receipt is never deleted, so unlike a record it cannot come
+// back to what it was, and its history tells whether a lost answer was yes.
+type update struct {
+	*Cluster
+	key   string
+	lease *Lease // compared in the same transaction, if there is one
+	id    string
+}
 
-// update also compares the lease's key, if there is a lease, in the same transaction.
-func (c *Cluster) update(key string, edit files.Edit, lease *Lease) error {
-	if err := files.CheckKey(key); err != nil {
+// A sight is what an update depends on, at one revision.
+type sight struct{ record, receipt, lease rpc.KeyValue }
+
+// Update changes a record, unless another has meanwhile; then it calls edit again.
+func (c *Cluster) Update(key string, edit files.Edit) error {
+	return update{c, key, nil, rand.Text()}.apply(edit)
+}
+
+func (u update) apply(edit files.Edit) error {
+	if err := files.CheckKey(u.key); err != nil {
 		return err
 	}
-	look := []rpc.Op{{Range: &rpc.Range{Key: c.record(key)}}}
-	var fence []rpc.Compare
-	if lease != nil {
-		look, fence = append(look, rpc.Op{Range: &rpc.Range{Key: lease.key}}), []rpc.Compare{rpc.Holds(lease.key, lease.token)}
-	}
-	seen, err := c.do(look...)
+	seen, err := u.look()
 	for began, pause := time.Now(), time.Millisecond; err == nil; pause = min(2*pause, 100*time.Millisecond) {
-		old := seen.Results[0].Range.First()
-		if lease != nil && string(seen.Results[1].Range.First().Value) != string(lease.token) {
-			return fmt.Errorf("lease %s: %w: it expired or was released", lease.name, files.ErrFenced)
+		if u.lease != nil && string(seen.lease.Value) != string(u.lease.token) {
+			return fmt.Errorf("lease %s: %w: it expired or was released", u.lease.name, files.ErrFenced)
 		}
-		data, _ := unwrap(old.Value)
-		next, editErr := edit(data, old.Changed != 0)
-		if editErr != nil || next == nil && old.Changed == 0 {
+		exists := seen.record.Changed != 0
+		next, editErr := edit(unpack(seen.record.Value), exists)
+		if editErr != nil || next == nil && !exists {
 			return editErr
 		}
-		id, repeated := rand.Text(), false
-		seen, repeated, err = rpc.Call(c.client, rpc.TxnMethod, rpc.Txn{
-			If: append(fence, rpc.Unchanged(c.record(key), old.Changed)), Then: c.write(key, next, id), Else: look,
-		})
-		if done := seen.Succeeded; err == nil && !done && repeated {
-			seen.Succeeded, err = c.wrote(id, seen.Results[0].Range.First(), old.Changed)
-		}
-		switch {
-		case seen.Succeeded:
+		var done bool
+		switch seen, done, err = u.commit(seen, next); {
+		case done:
 			return nil
 		case err == nil && time.Since(began) > contention:
 			err = errors.New("others kept changing it first")
 		case err == nil && pause > time.Millisecond:
 			time.Sleep(mrand.N(pause))
-			seen, err = c.do(look...)
+			seen, err = u.look()
 		}
 	}
-	return fmt.Errorf("cannot write %s: %w", c.Path(key), err)
+	return fmt.Errorf("cannot write %s: %w", u.Path(u.key), err)
 }
 
-// wrote reports whether a try whose answer was lost took effect. Others may have
-// written since, so it goes back through the key's history, as far as the revision that it read.
-func (c *Cluster) wrote(id string, kv rpc.KeyValue, read int64) (done bool, err error) {
-	for err == nil && kv.Changed > read {
-		if _, found := unwrap(kv.Value); found == id {
-			return true, nil
+func (u update) receipt() []byte { return []byte(u.prefix + "receipts/" + u.id[:2]) }
+
+func (u update) reads() []rpc.Op {
+	ops := []rpc.Op{{Range: &rpc.Range{Key: u.record(u.key)}}, {Range: &rpc.Range{Key: u.receipt()}}}
+	if u.lease != nil {
+		ops = append(ops, rpc.Op{Range: &rpc.Range{Key: u.lease.key}})
+	}
+	return ops
+}
+
+func sightIn(r rpc.TxnResponse) sight { return sight{r.Found(0), r.Found(1), r.Found(2)} }
+
+func (u update) look() (sight, error) {
+	response, err := u.do(u.reads()...)
+	return sightIn(response), err
+}
+
+// commit writes next if all is as it was seen, and otherwise returns how it is now.
+func (u update) commit(seen sight, next []byte) (now sight, done bool, err error) {
+	txn := rpc.Txn{
+		If:   []rpc.Compare{rpc.Unchanged(u.record(u.key), seen.record.Changed), rpc.Unchanged(u.receipt(), seen.receipt.Changed)},
+		Then: append(u.write(u.key, next), rpc.Op{Put: &rpc.Put{Key: u.receipt(), Value: []byte(u.id)}}),
+		Else: u.reads(),
+	}
+	if u.lease != nil {
+		txn.If = append(txn.If, rpc.Holds(u.lease.key, u.lease.token))
+	}
+	response, doubt, err := rpc.Call(u.client, rpc.TxnMethod, txn)
+	if now = sightIn(response); !doubt || response.Succeeded {
+		return now, response.Succeeded, err
+	}
+	for kv := now.receipt; err == nil && kv.Changed > seen.receipt.Changed; {
+		if string(kv.Value) == u.id {
+			return now, true, nil
 		}
-		kv, err = c.get(rpc.Range{Key: kv.Key, Revision: kv.Changed - 1})
+		kv, err = u.get(rpc.Range{Key: kv.Key, Revision: kv.Changed - 1})
 	}
 	if err != nil {
-		err = fmt.Errorf("it may have been written: %w", err)
+		err = fmt.Errorf("%w; it may have been written all the same", err)
 	}
-	return false, err
+	return now, false, err
 }
 
 // write returns the steps that put a record, or for nil, delete it.
-func (c *Cluster) write(key string, data []byte, id string) []rpc.Op {
+func (c *Cluster) write(key string, data []byte) []rpc.Op {
 	op := rpc.Op{Delete: &rpc.Delete{Key: c.record(key)}}
 	if data != nil {
-		op = rpc.Op{Put: &rpc.Put{Key: c.record(key), Value: wrap(data, id)}}
+		op = rpc.Op{Put: &rpc.Put{Key: c.record(key), Value: pack(data)}}
 	}
 	folder, _ := path.Split(key)
 	return append(c.touch(strings.TrimSuffix(folder, "/")), op)
@@ -91,44 +122,4 @@ func (c *Cluster) touch(folder string) []rpc.Op {
 		return []rpc.Op{{Put: &rpc.Put{Key: marker}}}
 	}
 	return nil
-}
-
-// Draft replaces a record. In etcd that is durable at once.
-func (c *Cluster) Draft(key string, data []byte) error {
-	return c.Fill(func(yield func(string, []byte) bool) { yield(key, data) })
-}
-
-// Fill replaces records, in as few transactions as etcd's limits allow.
-func (c *Cluster) Fill(records iter.Seq2[string, []byte]) error {
-	var batch []rpc.Op
-	var last string
-	size, put := 0, map[string]bool{}
-	flush := func() error {
-		if _, err := c.do(batch...); err != nil {
-			return fmt.Errorf("cannot write %s: %w", c.Path(last), err)
-		}
-		batch, size, put = nil, 0, map[string]bool{}
-		return nil
-	}
-	for key, data := range records {
-		if err := files.CheckKey(key); err != nil {
-			return err
-		}
-		ops := c.write(key, append([]byte{}, data...), rand.Text())
-		if len(batch) > 0 && (len(batch)+len(ops) > maxOps || size+len(data) > maxBytes) {
-			if err := flush(); err != nil {
-				return err
-			}
-		}
-		for _, op := range ops {
-			if name := string(op.Put.Key); !put[name] { // a transaction may put a folder's marker only once
-				batch, put[name] = append(batch, op), true
-			}
-		}
-		last, size = key, size+len(data)
-	}
-	if len(batch) == 0 {
-		return nil
-	}
-	return flush()
 }

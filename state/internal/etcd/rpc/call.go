@@ -11,25 +11,40 @@ import (
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // The gRPC status codes that are told apart.
 const (
+	cancelled       = 1
 	unknown         = 2
 	deadline        = 4
+	NotFound        = 5  // a lease that has expired
 	OutOfRange      = 11 // a revision that has been compacted
 	unavailable     = 14
 	unauthenticated = 16
 )
 
-// A Refusal is etcd's own answer to a call that failed.
-type Refusal struct {
-	Code    int
-	Message string
+// A refusal is etcd's own answer to a call that failed.
+type refusal struct {
+	code    int
+	message string
 }
 
-func (r *Refusal) Error() string { return r.Message }
+func (r *refusal) Error() string { return r.message }
+
+// Refused reports whether etcd answered with one of the codes.
+func Refused(err error, codes ...int) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && slices.Contains(codes, r.code)
+}
+
+func says(err error, words string) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && strings.Contains(r.message, words)
+}
 
 const (
 	frameHeader = 5 // a flag, and the length
@@ -40,7 +55,7 @@ const (
 func once[Request, Response any](ctx context.Context, c *Client, endpoint, token string, m Method[Request, Response], in Request) (out Response, err error) {
 	message := appendMessage(nil, reflect.ValueOf(in))
 	frame := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(message))), message...)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint+"/etcdserverpb."+string(m), bytes.NewReader(frame))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(endpoint, "/")+"/etcdserverpb."+string(m), bytes.NewReader(frame))
 	if err != nil {
 		return out, err
 	}
@@ -75,7 +90,7 @@ func refusalIn(r *http.Response) error {
 		return fmt.Errorf("it answered %s, and not as etcd does", r.Status)
 	case code != 0:
 		message, _ := url.PathUnescape(field("Grpc-Message"))
-		return &Refusal{code, message}
+		return &refusal{code, message}
 	}
 	return nil
 }

@@ -14,8 +14,10 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -33,16 +35,19 @@ const (
 	// respite is how long calls fail at once after one has given up, so that a command
 	// which reads a thousand records waits only for the first.
 	respite = time.Second
+	// rounds is how often each member is tried where waiting would not help, since a
+	// connection that broke, as when a proxy restarts, looks like one that always will.
+	rounds = 3
 )
 
 // A Client is safe for concurrent use. It connects at its first call.
 type Client struct {
 	Config
 	transport *http.Transport
+	ticket    atomic.Pointer[ticket] // nil until it has logged in
 
 	mu     sync.Mutex
 	next   int // the endpoint to try first
-	token  string
 	down   error
 	downAt time.Time
 }
@@ -52,61 +57,89 @@ func New(c Config) *Client {
 	var protocols http.Protocols
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
-	return &Client{Config: c, next: rand.IntN(len(c.Endpoints)), transport: &http.Transport{
-		Protocols: &protocols, TLSClientConfig: c.TLS, IdleConnTimeout: 2 * time.Minute, TLSHandshakeTimeout: c.Timeout,
+	// It sends no pings, which etcd takes for abuse on a connection that is idle.
+	return &Client{Config: c, next: rand.IntN(max(len(c.Endpoints), 1)), transport: &http.Transport{
+		Protocols: &protocols, TLSClientConfig: c.TLS.Clone(), IdleConnTimeout: 2 * time.Minute, TLSHandshakeTimeout: c.Timeout,
 		DialContext: (&net.Dialer{Timeout: c.Timeout}).DialContext,
-		HTTP2:       &http.HTTP2Config{SendPingTimeout: c.Timeout, PingTimeout: c.Timeout},
 	}}
 }
 
-// Call makes a call. With repeated set, an earlier try of it may have been carried out too.
-func Call[Request, Response any](c *Client, m Method[Request, Response], in Request) (out Response, repeated bool, err error) {
+// Call makes a call. With doubt set, a try whose answer did not come may have been carried out, or may yet be.
+func Call[Request, Response any](c *Client, m Method[Request, Response], in Request) (out Response, doubt bool, err error) {
 	first, err := c.begin()
 	if err != nil {
 		return out, false, err
 	}
 	failures, hopeless := make([]string, len(c.Endpoints)), 0
-	for try, began := 0, time.Now(); hopeless < len(c.Endpoints) && time.Since(began) < patience; try++ {
-		i := (first + try) % len(c.Endpoints)
-		if out, err = At(c, c.Endpoints[i], m, in); err == nil || final(err) {
+	for n, began := 0, time.Now(); hopeless < rounds*len(c.Endpoints) && time.Since(began) < patience; n++ {
+		i, connected := (first+n)%len(c.Endpoints), false
+		if out, connected, err = try(c, c.Endpoints[i], m, in); err == nil || final(err) {
 			c.prefer(i)
-			return out, try > 0, explain(err)
+			return out, doubt, explain(err)
 		}
+		doubt = doubt || connected
+		c.prefer((i + 1) % len(c.Endpoints)) // so that other calls do not each wait for this one's member
 		if failures[i], hopeless = c.Endpoints[i]+": "+err.Error(), hopeless+1; passing(err) {
 			hopeless = 0
-			c.transport.CloseIdleConnections()
 			time.Sleep(50*time.Millisecond + rand.N(100*time.Millisecond))
 		}
 	}
-	return out, true, c.giveUp(failures)
+	return *new(Response), doubt, c.giveUp(failures)
 }
 
-// At makes a call to one member, logging in first if that is needed.
-func At[Request, Response any](c *Client, endpoint string, m Method[Request, Response], in Request) (out Response, err error) {
+// At makes a call to one member.
+func At[Request, Response any](c *Client, endpoint string, m Method[Request, Response], in Request) (Response, error) {
+	out, _, err := try(c, endpoint, m, in)
+	return out, err
+}
+
+// try gives up on the connection along with the call, or the next would go down the same black hole.
+func try[Request, Response any](c *Client, endpoint string, m Method[Request, Response], in Request) (out Response, connected bool, err error) {
 	ctx, stop := context.WithTimeout(context.Background(), c.Timeout)
 	defer stop()
-	c.mu.Lock()
-	token := c.token
-	c.mu.Unlock()
-	if c.User == "" || token != "" {
-		if out, err = once(ctx, c, endpoint, token, m, in); c.User == "" || !stale(err) {
+	var used atomic.Pointer[net.Conn]
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { used.Store(&got.Conn) }})
+	out, err = asUser(ctx, c, endpoint, m, in)
+	conn := used.Load()
+	if err != nil && ctx.Err() != nil && conn != nil {
+		abort(*conn)
+	}
+	return out, conn != nil, err
+}
+
+// abort also drops what is unsent, which the kernel would deliver when the network heals.
+func abort(conn net.Conn) {
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0) // it may be closed already
+	}
+	_ = conn.Close()
+}
+
+// asUser logs in first if that is needed. A user may be named before etcd asks for one.
+func asUser[Request, Response any](ctx context.Context, c *Client, endpoint string, m Method[Request, Response], in Request) (out Response, err error) {
+	if c.User == "" {
+		return once(ctx, c, endpoint, "", m, in)
+	}
+	if t := c.ticket.Load(); t != nil {
+		if out, err = once(ctx, c, endpoint, t.Token, m, in); !stale(err) {
 			return out, err
 		}
 	}
 	t, err := once(ctx, c, endpoint, "", loginMethod, login{c.User, c.Password})
-	if err != nil {
+	if err != nil && !says(err, "authentication is not enabled") {
 		return out, err
 	}
-	c.mu.Lock()
-	c.token = t.Token
-	c.mu.Unlock()
+	c.ticket.Store(&t)
 	return once(ctx, c, endpoint, t.Token, m, in)
 }
 
 // Page fetches one of a member's plain HTTP pages, such as /metrics.
 func (c *Client) Page(endpoint, path string) (string, error) {
 	plain := &http.Transport{TLSClientConfig: c.TLS.Clone(), DisableKeepAlives: true}
-	response, err := (&http.Client{Transport: plain, Timeout: c.Timeout}).Get(endpoint + path)
+	response, err := (&http.Client{Transport: plain, Timeout: c.Timeout}).Get(strings.TrimSuffix(endpoint, "/") + path)
 	if err != nil {
 		return "", err
 	}
@@ -118,7 +151,9 @@ func (c *Client) Page(endpoint, path string) (string, error) {
 func (c *Client) begin() (first int, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Since(c.downAt) < respite {
+	if len(c.Endpoints) == 0 {
+		return 0, errors.New("no endpoint of etcd is named")
+	} else if time.Since(c.downAt) < respite {
 		return 0, c.down
 	}
 	return c.next, nil
@@ -139,21 +174,20 @@ func (c *Client) giveUp(failures []string) error {
 
 // final reports whether err is the cluster's answer, which no other member would change.
 func final(err error) bool {
-	r, refused := errors.AsType[*Refusal](err)
-	return refused && r.Code != unavailable && r.Code != deadline && r.Code != unknown && !strings.Contains(r.Message, "too many requests")
+	_, refused := errors.AsType[*refusal](err)
+	return refused && !Refused(err, cancelled, unknown, deadline, unavailable) && !says(err, "too many requests")
 }
 
 // passing reports whether waiting may help, as it does not where nothing listens or TLS fails.
 func passing(err error) bool {
-	_, refused := errors.AsType[*Refusal](err)
+	_, refused := errors.AsType[*refusal](err)
 	timeout, ok := errors.AsType[net.Error](err)
 	return refused || ok && timeout.Timeout()
 }
 
 // stale reports whether a token has expired, or predates a change to the users.
 func stale(err error) bool {
-	r, refused := errors.AsType[*Refusal](err)
-	return refused && (r.Code == unauthenticated || strings.Contains(r.Message, "auth store is old"))
+	return Refused(err, unauthenticated) || says(err, " is old") || says(err, "user name is empty")
 }
 
 func explain(err error) error {

@@ -89,6 +89,14 @@ type TxnResponse struct {
 	} `field:"3"`
 }
 
+// Found returns the key that step i read.
+func (r TxnResponse) Found(i int) KeyValue {
+	if i >= len(r.Results) {
+		return KeyValue{}
+	}
+	return r.Results[i].Range.First()
+}
+
 // A Grant asks for a lease.
 type Grant struct {
 	Seconds int64 `field:"1"`
