@@ -37,17 +37,6 @@ func (s *Set) Job(name string) *Job {
 	return s.Jobs[i]
 }
 
-// OtherProblems returns the Problems that are no job's, such as those of the Settings.
-func (s *Set) OtherProblems() []Problem {
-	ofJobs := make(map[Problem]bool)
-	for _, j := range s.Jobs {
-		for _, p := range j.Problems {
-			ofJobs[p] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(s.Problems), func(p Problem) bool { return ofJobs[p] })
-}
-
 // A Source is a folder or a recipe file that a Set depends on.
 type Source struct {
 	Path   string

@@ -37,7 +37,7 @@ func runUpdate(c *call, s *site.Site) error {
 		return err
 	}
 	// The Settings may be among these, and then the feed is not the one that they name.
-	if problems := s.Set.OtherProblems(); len(problems) > 0 && !c.Bool("rollback") {
+	if problems := update.OtherProblems(s.Set); len(problems) > 0 && !c.Bool("rollback") {
 		note("invalid recipes are not in force:\n%s", describe(problems))
 	}
 	u := view.UpdaterOf(s, currentVersion())

@@ -63,7 +63,7 @@ func unreadable(recipes string, l *ledger.Ledger) map[string]string {
 				note("the job "+j.Name, j.Problems[0])
 			}
 		}
-		for _, p := range set.OtherProblems() {
+		for _, p := range OtherProblems(set) {
 			note(p.File, p)
 		}
 	}
@@ -127,4 +127,15 @@ type bounded struct{ kept bytes.Buffer }
 func (b *bounded) Write(p []byte) (int, error) {
 	b.kept.Write(p[:min(len(p), maxVerdictBytes-b.kept.Len())])
 	return len(p), nil
+}
+
+// OtherProblems returns the problems that are no job's, such as those of the Settings.
+func OtherProblems(s *spec.Set) []spec.Problem {
+	ofJobs := make(map[spec.Problem]bool)
+	for _, j := range s.Jobs {
+		for _, p := range j.Problems {
+			ofJobs[p] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.Problems), func(p spec.Problem) bool { return ofJobs[p] })
 }
