@@ -78,8 +78,8 @@ func (w *worker) consultGate(ctx context.Context, l *launch, call hook.Call) Rep
 	return refuse("walle's gate denied %s%s", quote, leaveIt)
 }
 
-// admit counts a call. It waits for the disk only where a lost keeper would otherwise
-// hide that the launch had acted, or what a person had said. The caller holds mu.
+// admit allows a call only once it is counted and that count is durable, so that a
+// run which takes this one over cannot pass max_actions. The caller holds mu.
 func (w *worker) admit(l *launch, call hook.Call) Reply {
 	// The call needs an action, and the model a further turn to see its result.
 	if l.cross(budget.Crossed(*w.job.Budget, w.used().Plus(run.Usage{Actions: new(1), Turns: new(1)}))); l.ceiling != "" {
@@ -90,8 +90,7 @@ func (w *worker) admit(l *launch, call hook.Call) Reply {
 		return refuse("%s\nThis call was not run, so that you would see that. Repeat it if it is still wanted.", advice)
 	}
 	a := w.current()
-	a.Acted, a.Usage.Actions, l.unsaved = true, new(l.actions+1), true
-	if (l.actions == 0 || advice != "") && w.save() != nil {
+	if a.Acted, a.Usage.Actions = true, new(l.actions+1); w.save() != nil {
 		a.Usage.Actions = new(l.actions)
 		return refuse("walle could not record this call, so it was not run")
 	}
