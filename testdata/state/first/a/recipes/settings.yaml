@@ -1,0 +1,2 @@
+kind: Settings
+fleet: {endpoints: [http://etcd], lease_ttl: 6s}

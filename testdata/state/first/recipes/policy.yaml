@@ -1,0 +1,2 @@
+kind: Policy
+deny: ["Bash(make deploy)"]
