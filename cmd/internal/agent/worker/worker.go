@@ -1,6 +1,7 @@
 // Package worker carries out a run's prompts inside its keeper: it launches a model
 // along the job's chain, meters it, answers its tool hook, and starts the next model
-// when that is safe. The keeper, not it, owns the lease and the proofs.
+// when that is safe. It also hands tasks to other agents, and is a repair's Bench.
+// The keeper, not it, owns the lease and the proofs.
 package worker
 
 import (

@@ -1,6 +1,7 @@
 // Package ledger keeps walle's records: it claims runs, publishes results, hands
-// on the events that follow, and prunes. It alone writes job records. It applies
-// the rules in package job, and it runs no job.
+// on the events that follow, and prunes. It also knows which of them a fleet shares,
+// and who its hosts are. It alone writes job records. It applies the rules in
+// package job, and it runs no job.
 package ledger
 
 import (
