@@ -55,6 +55,19 @@ linters:
           deny:
             - {pkg: github.com/walle/walle/cmd, desc: cmd is above spec}
             - {pkg: github.com/walle/walle/state, desc: state is above spec}
+        shared:
+          files: ["${config-path}/internal/**"]
+          deny:
+            - {pkg: github.com/walle/walle/cmd, desc: cmd is above internal}
+            - {pkg: github.com/walle/walle/state, desc: state is above internal}
+            - {pkg: github.com/walle/walle/spec, desc: spec is above internal}
+        product:
+          files: ["${config-path}/cmd/**", "${config-path}/spec/**", "${config-path}/state/**", "!$test"]
+          deny:
+            - {pkg: github.com/walle/walle/internal/etcdtest, desc: it is for tests alone}
+            - {pkg: github.com/walle/walle/internal/mockapi, desc: it is for tests alone}
+            - {pkg: github.com/walle/walle/internal/mockfeed, desc: it is for tests alone}
+            - {pkg: github.com/walle/walle/internal/testenv, desc: it is for tests alone}
         schemas:
           files: ["${config-path}/schemas/**"]
           deny:
