@@ -50,7 +50,7 @@ func cmdEtcdDump(ts *testscript.TestScript, _ bool, args []string) {
 // release puts a copy of walle in bin, and writes Settings with a feed that offers a later one.
 func offerRelease(t *testing.T, ts *testscript.TestScript) {
 	feed := mockfeed.New(t)
-	feed.Publish("99.0.0", []byte(ts.ReadFile(buildVersion(t, "99.0.0"))))
+	feed.Publish("1.1.0", []byte(ts.ReadFile(buildVersion(t, "1.1.0"))))
 	ts.Check(ts.Exec("cp", walle, "bin/walle"))
 	ts.Check(writeText(ts.MkAbs("recipes/settings.yaml"), feed.Settings()))
 }
