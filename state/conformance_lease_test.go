@@ -11,9 +11,9 @@ import (
 	"testing"
 )
 
-func wantFenced(t *testing.T, l *Lease, key string) {
+func wantFenced(t *testing.T, l *Lease) {
 	t.Helper()
-	if err := Publish(l, key, increment); !errors.Is(err, ErrFenced) {
+	if err := Publish(l, "jobs/a", increment); !errors.Is(err, ErrFenced) {
 		t.Errorf("a late Publish: %v", err)
 	}
 }
@@ -45,9 +45,9 @@ func TestLease(t *testing.T) {
 
 		must(t, l.Release())
 		wantHeld(t, other, "job/a", false)
-		wantFenced(t, l, "jobs/a")
+		wantFenced(t, l)
 		hold(t, s, "job/a")
-		wantFenced(t, l, "jobs/a")
+		wantFenced(t, l)
 		must(t, l.Release())
 		wantHeld(t, other, "job/a", true)
 		wantCount(t, s, "jobs/a", 1)

@@ -110,7 +110,7 @@ func TestLostComesBeforeExpiry(t *testing.T) {
 	next := hold(t, p.direct, "job/a")
 	p.dark.Store(false)
 	await(t, "the way back", func() bool { _, err := p.store.Held("job/a"); return err == nil })
-	wantFenced(t, l, "jobs/a")
+	wantFenced(t, l)
 	must(t, errors.Join(l.Release(), Publish(next, "jobs/a", increment)))
 	if wantCount(t, p.store, "jobs/a", 1); isLost(hold(t, p.store, "job/b")) {
 		t.Error("a new lease is lost too")
@@ -160,5 +160,5 @@ func TestHoldAfterTheSessionExpiredUnseen(t *testing.T) {
 	if isLost(hold(t, s, "job/b")) || !isLost(slept) {
 		t.Error("the new lease should stand, and the old one be lost")
 	}
-	wantFenced(t, slept, "jobs/a")
+	wantFenced(t, slept)
 }

@@ -24,6 +24,7 @@ func (r *rig) dial(origin string) (*websocket.Conn, int) {
 	})
 	if res == nil {
 		r.Fatal(err)
+		return nil, 0
 	} else if err == nil {
 		r.Cleanup(func() { _ = conn.CloseNow() })
 	}
