@@ -3,6 +3,7 @@ package state
 import (
 	"crypto/rand"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -26,6 +27,7 @@ var common struct {
 }
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "12") // they mostly wait for leases; the command line may say otherwise
 	m.Run()
 	if common.server != nil {
 		common.server.Close()
