@@ -1,9 +1,14 @@
 // Package recipes holds the example recipes, for `walle init` to copy.
 package recipes
 
-import "embed"
+import (
+	"embed"
+	"io/fs"
+)
 
-// Examples has a YAML file for each.
-//
 //go:embed *.yaml
-var Examples embed.FS
+var examples embed.FS
+
+// Examples returns a folder with a YAML file for each example. Their names and
+// contents may differ from release to release.
+func Examples() fs.FS { return examples }

@@ -30,8 +30,8 @@ type Provider struct {
 	BaseURL   string            `json:"base_url,omitempty"`
 	APIKeyEnv string            `json:"api_key_env,omitempty"`
 	Env       map[string]string `json:"env,omitempty"`
-	Prices    map[string]Price  `json:"prices,omitempty"` // by model; "*" is any other
-	Health    LaunchHealth      `json:"launch_health,omitzero"`
+	Prices    map[string]Price  `json:"prices,omitempty"`       // by model; "*" is any other
+	Health    LaunchHealth      `json:"launch_health,omitzero"` // for a codex-cli
 }
 
 // A ProviderType is a kind of Provider.
@@ -49,6 +49,8 @@ const (
 
 // A Price is in US dollars for a million tokens.
 type Price struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Input      float64 `json:"input"`
 	Output     float64 `json:"output"`
 	CacheRead  float64 `json:"cache_read"`
@@ -57,6 +59,8 @@ type Price struct {
 
 // LaunchHealth is what walle does around each launch of Codex.
 type LaunchHealth struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	RepairSkills   bool `json:"repair_skills,omitempty"`
 	StripOpenAIEnv bool `json:"strip_openai_env,omitempty"`
 	MCPCooldown    bool `json:"mcp_cooldown,omitempty"`

@@ -83,10 +83,10 @@ func TestProviders(t *testing.T) {
 	for text, want := range map[string]Provider{
 		"type: anthropic": {Type: AnthropicAPI},
 		"type: OpenAI\nprices: {input: 1, output: 2, cache_read: 0}": {
-			Type: OpenAIAPI, Prices: map[string]Price{"*": {1, 2, 0, 1}},
+			Type: OpenAIAPI, Prices: map[string]Price{"*": {Input: 1, Output: 2, CacheRead: 0, CacheWrite: 1}},
 		},
 		"type: openai\nbase_url: http://127.0.0.1:1/v1\napi_key_env: K\nprices: {a/b: {input: 1, output: 2}, '*': {input: 3, output: 4, cache_write: 5}}": {
-			Type: OpenAIAPI, BaseURL: "http://127.0.0.1:1/v1", APIKeyEnv: "K", Prices: map[string]Price{"a/b": {1, 2, 1, 1}, "*": {3, 4, 3, 5}},
+			Type: OpenAIAPI, BaseURL: "http://127.0.0.1:1/v1", APIKeyEnv: "K", Prices: map[string]Price{"a/b": {Input: 1, Output: 2, CacheRead: 1, CacheWrite: 1}, "*": {Input: 3, Output: 4, CacheRead: 3, CacheWrite: 5}},
 		},
 		"type: command\ncommand: a | b\nenv: {A: 1.0}":  {Type: CommandProvider, Command: Command{Script: "a | b"}, Env: map[string]string{"A": "1.0"}},
 		"type: command\ncommand: [./ask, ./b]":          {Type: CommandProvider, Command: argv("DIR/ask", "./b")},

@@ -4,6 +4,8 @@ import "time"
 
 // A Trigger starts a job on an event. One of File, Page and Webhook is set.
 type Trigger struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	File    *Watch   `json:"file,omitempty"`
 	Page    *Watch   `json:"page,omitempty"`
 	Webhook *Webhook `json:"webhook,omitempty"`
@@ -12,6 +14,8 @@ type Trigger struct {
 // A Watch is a predicate over a file or a page. With none of Changed, Contains
 // and Regex, the predicate is that the target exists.
 type Watch struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Target   string        `json:"target"` // a path or a URL
 	Changed  bool          `json:"changed,omitempty"`
 	Contains string        `json:"contains,omitempty"`
@@ -22,11 +26,15 @@ type Watch struct {
 
 // A Webhook is a trigger whose events are handed in from outside.
 type Webhook struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	SecretEnv string `json:"secret_env,omitempty"` // the variable whose value signs requests; with none, it takes nothing over HTTP
 }
 
 // A Budget bounds each run of a job. Its wall-clock ceiling is the job's Timeout.
 type Budget struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Name           string  `json:"name,omitempty"` // empty when written inline
 	MaxModelTokens int64   `json:"max_model_tokens"`
 	MaxCostUSD     float64 `json:"max_cost_usd"`
@@ -40,12 +48,19 @@ type Budget struct {
 // A Pool caps what all the jobs that name a Budget spend together, by the
 // calendar of the Settings' time zone. Zero is no cap.
 type Pool struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	MaxCostUSDPerDay   float64 `json:"max_cost_usd_per_day,omitempty"`
 	MaxCostUSDPerMonth float64 `json:"max_cost_usd_per_month,omitempty"`
 }
 
+// IsZero reports whether the pool caps nothing.
+func (p Pool) IsZero() bool { return p.MaxCostUSDPerDay == 0 && p.MaxCostUSDPerMonth == 0 }
+
 // A Workspace is where a job's phases and proofs run.
 type Workspace struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Mode WorkspaceMode `json:"mode"`
 	Path string        `json:"path,omitempty"` // the repository of a worktree, or what an isolated one starts as a copy of
 	Ref  string        `json:"ref,omitempty"`  // what a worktree checks out

@@ -52,9 +52,9 @@ func TestTriggers(t *testing.T) {
 
 func TestWorkspaces(t *testing.T) {
 	equal(t, validJob(t, files{"job.yaml": automation + "workspace: Isolated"}).Workspace, Workspace{Mode: Isolated})
-	equal(t, validJob(t, files{"job.yaml": automation + "workspace: worktree\ndir: /app"}).Workspace, Workspace{Worktree, "/app", "HEAD"})
+	equal(t, validJob(t, files{"job.yaml": automation + "workspace: worktree\ndir: /app"}).Workspace, Workspace{Mode: Worktree, Path: "/app", Ref: "HEAD"})
 	job := validJob(t, files{"job.yaml": automation + "workspace: {mode: worktree, path: app, ref: origin/main}"})
-	equal(t, job.Workspace, Workspace{Worktree, filepath.Join(job.Dir, "app"), "origin/main"})
+	equal(t, job.Workspace, Workspace{Mode: Worktree, Path: filepath.Join(job.Dir, "app"), Ref: "origin/main"})
 }
 
 func TestNamedBudget(t *testing.T) {
@@ -64,7 +64,7 @@ func TestNamedBudget(t *testing.T) {
 			" max_actions: 2, max_runs_per_day: 3, max_retries: 0, max_turns: 4," +
 			" pool: {max_cost_usd_per_day: 0.25, max_cost_usd_per_month: 5}}",
 	})
-	equal(t, job.Budget, &Budget{"nightly", 1000000, 0.5, 2, 3, 0, 4, Pool{0.25, 5}})
+	equal(t, job.Budget, &Budget{Name: "nightly", MaxModelTokens: 1000000, MaxCostUSD: 0.5, MaxActions: 2, MaxRunsPerDay: 3, MaxRetries: 0, MaxTurns: 4, Pool: Pool{MaxCostUSDPerDay: 0.25, MaxCostUSDPerMonth: 5}})
 	equal(t, job.Timeout, time.Minute)
 }
 

@@ -19,6 +19,8 @@ type Fleet struct {
 // An Origin is the two folders that a job's paths were resolved against, and which may
 // differ from host to host. A job that was not loaded from a recipe folder has none.
 type Origin struct {
-	Recipes string `json:"recipes"`
-	Home    string `json:"home,omitempty"`
+	_ [0]func() // not comparable, so that it can gain any field
+
+	Recipes string `json:"recipes"`        // the recipe folder
+	Home    string `json:"home,omitempty"` // what ~ stood for
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/walle/walle/internal/envfile"
+
 	"github.com/walle/walle/internal/name"
 )
 
@@ -24,7 +26,7 @@ func FuzzLoad(f *testing.F) {
 		set := loadDir(t, dir, nil)
 		equal(t, report(loadDir(t, dir, nil)), report(set))
 		checkWhole(t, set)
-		if _, err := ReadEnvFile(dir + "/job.yaml"); err != nil && !strings.Contains(err.Error(), dir) {
+		if _, err := envfile.Read(dir + "/job.yaml"); err != nil && !strings.Contains(err.Error(), dir) {
 			t.Errorf("no file in %v", err)
 		}
 	})

@@ -6,12 +6,12 @@ import "time"
 // absolute unless a field says otherwise, and it survives a trip through JSON.
 type Job struct {
 	Name        string `json:"name"`
-	Kind        string `json:"kind"`
+	Kind        string `json:"kind"` // Skill or Automation
 	Description string `json:"description,omitempty"`
-	File        string `json:"file"`
-	Line        int    `json:"line"`
-	Pack        string `json:"pack,omitempty"` // the folder of the pack that it is in
-	Origin      Origin `json:"origin,omitzero"`
+	File        string `json:"file"`            // of its recipe
+	Line        int    `json:"line"`            // where in File that starts, from 1
+	Pack        string `json:"pack,omitempty"`  // the folder of the pack that it is in
+	Origin      Origin `json:"origin,omitzero"` // what its paths were resolved against
 
 	// Problems is why the job is invalid. An invalid job must not run, and only
 	// the fields above, After and Notify mean anything.

@@ -15,7 +15,7 @@ func TestShortestRecipe(t *testing.T) {
 	schedule, err := ParseSchedule("every 15m", "")
 	must(t, err)
 	equal(t, set.Jobs, []*Job{{
-		Name: "sync-cafe-v2", Kind: "Skill", File: filepath.Join(set.Dir, "sub/Sync Café.v2.yml"), Line: 2, Origin: Origin{set.Dir, os.Getenv("HOME")},
+		Name: "sync-cafe-v2", Kind: "Skill", File: filepath.Join(set.Dir, "sub/Sync Café.v2.yml"), Line: 2, Origin: Origin{Recipes: set.Dir, Home: os.Getenv("HOME")},
 		Enabled: true, Schedule: schedule, CatchUp: Forever,
 		Phases: []Phase{{Run: Command{Script: "./sync.sh"}, IfInterrupted: Skip}},
 		Shell:  "/bin/sh", Dir: filepath.Join(set.Dir, "sub"), Timeout: 24 * time.Hour, OKExitCodes: []int{0},

@@ -27,12 +27,3 @@ func TestARecipeShowsTwentyProblems(t *testing.T) {
 	}
 	equal(t, len(files{"a.yaml": recipe}.load(t).Problems), 20)
 }
-
-func TestAVariableHolds128KiB(t *testing.T) {
-	most := "A=" + strings.Repeat("x", 128<<10)
-	dir := files{"fits": most, "over": most + "x"}.write(t)
-	_, err := ReadEnvFile(dir + "/fits")
-	must(t, err)
-	_, err = ReadEnvFile(dir + "/over")
-	mentions(t, fmt.Sprint(err), "longer than a variable can be")
-}

@@ -1,6 +1,11 @@
 // Package spec loads a folder of YAML recipes into jobs and settings, and says
 // what is wrong with those that are invalid. It reads recipes and nothing
 // else: it must not run a command, touch state or look at the clock.
+//
+// A field with no comment holds the recipe key of the same name, which the
+// schemas describe. Its structs, and those of the packages below it, may gain
+// fields in any release, so name the fields in a literal. A type with constants,
+// such as ProviderType, may gain values.
 package spec
 
 import (
@@ -13,7 +18,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/walle/walle/spec/internal/textfile"
+	"github.com/walle/walle/internal/textfile"
 )
 
 // Load reads every *.yaml and *.yml file under dir, skipping names that start
@@ -97,7 +102,7 @@ func load(dir string, sources []*source, fallback *Settings) *Set {
 	home, _ := os.UserHomeDir() // a recipe that needs it says so
 	inParallel(jobs, func(r *recipe) {
 		r.job = set.folder.job(r)
-		r.job.Origin = Origin{dir, filepath.Clean(home)}
+		r.job.Origin = Origin{Recipes: dir, Home: filepath.Clean(home)}
 	})
 	keepLinksInPacks(jobs)
 	set.Jobs = link(jobs)

@@ -57,7 +57,7 @@ func (r *recipe) place() string { return fmt.Sprintf("%s:%d", r.file, r.root.Lin
 
 func (r *recipe) report(faults ...document.Fault) {
 	for _, f := range faults {
-		p := Problem{r.file, f.Line, f.Message, f.Hint}
+		p := Problem{File: r.file, Line: f.Line, Message: f.Message, Hint: f.Hint}
 		if len(r.problems) < maxProblems && !slices.Contains(r.problems, p) {
 			r.problems = append(r.problems, p)
 		}

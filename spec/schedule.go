@@ -16,6 +16,8 @@ import (
 // expression in a time zone, or those a fixed period apart. The zero Schedule
 // has none, and neither has "@reboot", whose slots no clock foretells.
 type Schedule struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	text     string
 	zoneName string
 	zone     *time.Location

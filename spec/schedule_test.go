@@ -3,6 +3,7 @@ package spec_test
 import (
 	"encoding/json"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -139,7 +140,7 @@ func TestScheduleJSON(t *testing.T) {
 			t.Errorf("Marshal = %s, %v; want %s", data, err, want)
 		}
 		back := mustSchedule(t, "@yearly", "UTC")
-		if err := json.Unmarshal(data, &back); err != nil || back != s {
+		if err := json.Unmarshal(data, &back); err != nil || !reflect.DeepEqual(back, s) {
 			t.Errorf("%s came back as %#v, %v", data, back, err)
 		}
 	}
@@ -197,7 +198,7 @@ func FuzzParseSchedule(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again := mustSchedule(t, s.String(), "Australia/Lord_Howe"); again != s {
+		if again := mustSchedule(t, s.String(), "Australia/Lord_Howe"); !reflect.DeepEqual(again, s) {
 			t.Fatalf("%q changes when parsed again", text)
 		}
 		at := time.Unix(int64(unix), 0)

@@ -9,7 +9,7 @@ import (
 
 // A Set is what a recipe folder asks for.
 type Set struct {
-	Dir  string
+	Dir  string // absolute
 	Jobs []*Job // sorted by name, one to a name, invalid ones included
 
 	// Settings are those in force: the folder's, or the defaults if it has
@@ -39,14 +39,16 @@ func (s *Set) Job(name string) *Job {
 
 // A Source is a folder or a recipe file that a Set depends on.
 type Source struct {
-	Path   string
-	Dir    bool
+	Path   string   // absolute
+	Dir    bool     // it is a folder
 	Jobs   []string // the names that it defines, even those that another file does too
 	Shared bool     // it holds, or may hold, Settings, a Budget, a Provider or a Policy
 }
 
-// A Problem is something wrong with a recipe.
+// A Problem is something wrong with a recipe. Problems can be compared with ==.
 type Problem struct {
+	_ struct{} // so that a literal must name its fields
+
 	File    string `json:"file"` // absolute
 	Line    int    `json:"line"` // from 1; trouble with a whole file is at its first line
 	Message string `json:"message"`

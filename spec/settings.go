@@ -27,6 +27,8 @@ type Settings struct {
 
 // Retention says how much history each job keeps.
 type Retention struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Runs int `json:"runs"`
 }
 
@@ -45,6 +47,8 @@ type Crystalium struct {
 
 // Update says where new releases of walle come from.
 type Update struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Feed       string `json:"feed,omitempty"`       // empty for the one that walle was built with
 	PublicKey  string `json:"public_key,omitempty"` // likewise
 	Beta       bool   `json:"beta,omitempty"`       // prereleases count too
@@ -53,6 +57,8 @@ type Update struct {
 
 // An Address is a URL, given outright or by the variable that holds it.
 type Address struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	URL    string `json:"url,omitempty"`
 	URLEnv string `json:"url_env,omitempty"`
 }
@@ -66,6 +72,8 @@ type Channel struct {
 
 // A SignedWebhook is an HTTPS endpoint that receives signed alerts.
 type SignedWebhook struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Address
 	SecretEnv    string `json:"secret_env"`
 	AllowPrivate bool   `json:"allow_private,omitempty"`

@@ -26,15 +26,15 @@ channels:
 `}.load(t)
 	equal(t, report(set), "")
 	equal(t, set.Settings, Settings{
-		File: set.Dir + "/s.yaml", MaxParallel: 2, Timezone: "UTC", Retention: Retention{7}, EnvFile: set.Dir + "/env",
+		File: set.Dir + "/s.yaml", MaxParallel: 2, Timezone: "UTC", Retention: Retention{Runs: 7}, EnvFile: set.Dir + "/env",
 		Heartbeat: Address{URL: "https://example.com/ping"},
 		Memory:    Memory{set.Dir + "/causes.md", Crystalium{Address: Address{URLEnv: "MEMORY_URL"}, Timeout: 30 * time.Second}},
-		Update:    Update{"http://[::1]:8000/releases", "RWQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA", true, true},
+		Update:    Update{Feed: "http://[::1]:8000/releases", PublicKey: "RWQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA", Beta: true, CheckDaily: true},
 		Channels: map[string]Channel{
 			"chat":  {Address: Address{URL: "ntfy://example.com/topic"}},
 			"phone": {Address: Address{URLEnv: "NTFY_URL"}},
 			"log":   {Command: Command{Argv: []string{"logger"}}},
-			"hook":  {Webhook: &SignedWebhook{Address{URLEnv: "HOOK"}, "KEY", true}},
+			"hook":  {Webhook: &SignedWebhook{Address: Address{URLEnv: "HOOK"}, SecretEnv: "KEY", AllowPrivate: true}},
 		},
 	})
 	roundTrip(t, &set.Settings)

@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/walle/walle/internal/textfile"
 	"github.com/walle/walle/spec/internal/document"
-	"github.com/walle/walle/spec/internal/textfile"
 )
 
 // A source is a Source with what was found in it.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/walle/walle/spec/internal/textfile"
+	"github.com/walle/walle/internal/textfile"
 )
 
 // A walker finds the sources under a folder, entering each real folder once.

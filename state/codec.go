@@ -46,7 +46,7 @@ func decode[T any](path string, data []byte) (T, error) {
 	var v, zero T
 	body, found, err := cutVersion(data)
 	if found > version {
-		return zero, &NewerError{path, found}
+		return zero, &NewerError{Path: path, Version: found}
 	}
 	// Decoding was a sixth of a short run, and this is five times as quick. The
 	// standard library still has the last word on what is corrupt.
@@ -55,7 +55,7 @@ func decode[T any](path string, data []byte) (T, error) {
 		err = json.Unmarshal(body, &v)
 	}
 	if err != nil {
-		return zero, &CorruptError{path, err}
+		return zero, &CorruptError{Path: path, Err: err}
 	}
 	return v, nil
 }

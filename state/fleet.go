@@ -14,10 +14,10 @@ import (
 
 // Etcd says where several hosts keep what they share.
 type Etcd struct {
-	Endpoints      []string // http or https URLs; at least one
-	Prefix         string   // of every key
-	TLS            *tls.Config
-	User, Password string
+	Endpoints      []string      // http or https URLs; at least one
+	Prefix         string        // of every key
+	TLS            *tls.Config   // for https endpoints
+	User, Password string        // empty if etcd asks for no login
 	LeaseTTL       time.Duration // how long a lease outlives a holder that has fallen silent; by default 30 s
 
 	// Shares reports whether a key, a folder or a lease is in etcd. Nil shares all.
@@ -89,8 +89,8 @@ func (s *Store) list(folder string) ([]files.Entry, error) {
 // An EtcdMember is how one endpoint stands. With an Err, nothing else is known.
 type EtcdMember struct {
 	Endpoint     string
-	Err          error
-	Version      string
+	Err          error    // why it did not answer
+	Version      string   // of etcd
 	Bytes, Quota int64    // of its database; the quota is 0 if it does not say
 	Compacted    bool     // it has ever dropped old revisions
 	Alarms       []string // NOSPACE or CORRUPT

@@ -12,6 +12,8 @@ import (
 //
 // One in etcd is renewed in the background, and ends a LeaseTTL after its last renewal.
 type Lease struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	store *Store
 	name  string
 	held  interface {

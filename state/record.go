@@ -98,7 +98,7 @@ func (s *Store) Sync(keys ...string) error {
 func (s *Store) Delete(key string) error {
 	return s.shelf(key).Update(key, func(old []byte, _ bool) ([]byte, error) {
 		if _, found, _ := cutVersion(old); found > version {
-			return nil, &NewerError{s.shelf(key).Path(key), found}
+			return nil, &NewerError{Path: s.shelf(key).Path(key), Version: found}
 		}
 		return nil, nil
 	})

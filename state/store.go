@@ -6,6 +6,9 @@
 // no part of it may be empty or start with a dot. A write leaves the old record
 // or the new one. A record that cannot be read is never taken as empty, and
 // never overwritten before a copy is kept; one from a newer walle is left alone.
+//
+// Its structs, and those of the packages below it, may gain fields in any
+// release, so name the fields in a literal.
 package state
 
 import (
@@ -39,9 +42,11 @@ type Revision uint64
 
 // An Entry is a record, or a folder of records.
 type Entry struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Name     string // the last part of its key
 	Revision Revision
-	Folder   bool
+	Folder   bool // it is a folder, and not a record
 }
 
 // List returns what is directly in a folder, sorted by name. The top folder is
@@ -53,7 +58,7 @@ func (s *Store) List(folder string) ([]Entry, error) {
 	}
 	entries := make([]Entry, len(found))
 	for i, e := range found {
-		entries[i] = Entry{e.Name, Revision(e.Stamp), e.Folder}
+		entries[i] = Entry{Name: e.Name, Revision: Revision(e.Stamp), Folder: e.Folder}
 	}
 	return entries, nil
 }

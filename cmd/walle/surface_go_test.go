@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func goFacts(_ *testing.T, s *source, f facts) {
+func goFacts(t *testing.T, s *source, f facts) {
 	for path, p := range s.packages {
 		if p.Name() == "main" || slices.Contains(strings.Split(path, "/"), "internal") {
 			continue
@@ -15,6 +15,9 @@ func goFacts(_ *testing.T, s *source, f facts) {
 		for _, name := range p.Scope().Names() {
 			if o := p.Scope().Lookup(name); o.Exported() {
 				declarationFacts(f, path+": ", o)
+				if _, record := o.Type().Underlying().(*types.Struct); record && f[path+": "+name+" is comparable"] && typeName(o.Type()) != "spec.Problem" {
+					t.Errorf("%s.%s is comparable, so it could never gain a list; give it the field `_ [0]func()`", path, name)
+				}
 			}
 		}
 	}

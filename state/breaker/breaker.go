@@ -23,6 +23,8 @@ type Policy struct {
 // A Breaker counts failures and says when to try again. The zero value is
 // closed and ready.
 type Breaker struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Failures    int       `json:"failures,omitempty"`    // in a row, failed probes included
 	Probes      int       `json:"probes,omitempty"`      // scheduled probes that failed since it opened
 	Until       time.Time `json:"until,omitzero"`        // the end of the cooldown; zero while open means never

@@ -2,6 +2,7 @@ package breaker_test
 
 import (
 	"encoding/json"
+	"reflect"
 	"testing"
 	"time"
 
@@ -110,7 +111,7 @@ func TestSeedsSpreadProbes(t *testing.T) {
 		p := policy()
 		p.Seed = seed
 		b, _ := replay(p, "ffff")
-		if again, _ := replay(p, "ffff"); again != b {
+		if again, _ := replay(p, "ffff"); !reflect.DeepEqual(again, b) {
 			t.Errorf("one history gave %+v and %+v", b, again)
 		}
 		minutes[b.Until.Minute()] = true
@@ -134,7 +135,7 @@ func TestAnyHistory(t *testing.T) {
 
 		var stored breaker.Breaker
 		data, _ := json.Marshal(b)
-		if err := json.Unmarshal(data, &stored); err != nil || stored != b {
+		if err := json.Unmarshal(data, &stored); err != nil || !reflect.DeepEqual(stored, b) {
 			t.Fatalf("%+v came back from JSON as %+v (%v)", b, stored, err)
 		}
 

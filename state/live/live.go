@@ -42,12 +42,16 @@ const (
 
 // A Command is a request to a worker.
 type Command struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Kind Kind   `json:"kind"`
 	Text string `json:"text,omitempty"` // for Steer and FollowUp
 }
 
 // A Status is what has been asked of a run.
 type Status struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Live      bool // its worker's lease has not expired
 	Paused    bool
 	Cancelled bool

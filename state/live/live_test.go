@@ -39,7 +39,9 @@ func (w *world) open(id string) *Session {
 	return s
 }
 
-func (w *world) send(kind Kind, text string) error { return w.Send(id, Command{kind, text}) }
+func (w *world) send(kind Kind, text string) error {
+	return w.Send(id, Command{Kind: kind, Text: text})
+}
 
 func (w *world) is(err, want error) {
 	w.t.Helper()

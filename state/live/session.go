@@ -12,6 +12,8 @@ import (
 // Once it is closed or another worker has taken over, the errors of Beat and
 // Take wrap state.ErrFenced.
 type Session struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	supervisor      *Supervisor
 	id, key, worker string
 }
@@ -42,7 +44,7 @@ func (s *Supervisor) Open(id string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{s, id, key, worker}, nil
+	return &Session{supervisor: s, id: id, key: key, worker: worker}, nil
 }
 
 // Inherit takes on the flags and the queue of another run, whose work this one goes

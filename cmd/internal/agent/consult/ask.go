@@ -90,7 +90,7 @@ func Ask(ctx context.Context, l *ledger.Ledger, settings spec.Settings, j *spec.
 // reserve takes a question's share of a pool, if its budget has one. The lease
 // shows that the reservation's owner is alive.
 func reserve(l *ledger.Ledger, settings spec.Settings, b spec.Budget) (settle func([]run.Attempt) error, err error) {
-	if b.Pool == (spec.Pool{}) {
+	if b.Pool.IsZero() {
 		return func([]run.Attempt) error { return nil }, nil
 	}
 	for seat := 0; ; seat++ {

@@ -11,6 +11,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -76,7 +77,7 @@ func ProviderEnv(env []string, s spec.Settings) []string {
 	if s.EnvFile == "" {
 		return env
 	}
-	vars, _ := spec.ReadEnvFile(s.EnvFile) // a provider that lacks its key says so
+	vars, _ := envfile.Read(s.EnvFile) // a provider that lacks its key says so
 	if delete(vars, s.Heartbeat.URLEnv); s.Fleet != nil {
 		delete(vars, s.Fleet.PasswordEnv)
 	}

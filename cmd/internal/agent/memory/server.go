@@ -20,6 +20,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -41,7 +42,7 @@ func connect(ctx context.Context, settings spec.Settings, run Runner) *server {
 	c := settings.Memory.Crystalium
 	s := &server{stop: func() string { return "" }}
 	s.ctx, s.cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("no answer in %s", words.Duration(c.Timeout)))
-	if c.Address == (spec.Address{}) && c.Command.IsZero() {
+	if c.URL == "" && c.URLEnv == "" && c.Command.IsZero() {
 		return s
 	}
 	s.masker = mask.New(append(channel.LoadEnv(settings).Secrets(), mask.Secrets(os.Environ(), nil)...))
@@ -75,7 +76,7 @@ func (s *server) open(settings spec.Settings, run Runner) error {
 func (s *server) transport(settings spec.Settings, run Runner) (mcp.Transport, error) {
 	c, env := settings.Memory.Crystalium, environ.Env(os.Environ())
 	if settings.EnvFile != "" && c.URL == "" {
-		vars, err := spec.ReadEnvFile(settings.EnvFile)
+		vars, err := envfile.Read(settings.EnvFile)
 		if err != nil {
 			return nil, err
 		}

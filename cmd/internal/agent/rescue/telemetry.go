@@ -13,7 +13,6 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/spec"
 )
 
 const (
@@ -84,7 +83,7 @@ func (r *Rescuer) report(ctx context.Context, e event) {
 		t.Events = append(t.Events[max(0, len(t.Events)-maxEvents+1):], e)
 		return nil
 	}))
-	if r.policy.Telemetry == (spec.Address{}) {
+	if to := r.policy.Telemetry; to.URL == "" && to.URLEnv == "" {
 		return
 	}
 	// The approval may have been the CLI's last act.

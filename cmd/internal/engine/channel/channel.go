@@ -58,7 +58,7 @@ func open(c spec.Channel, env Env, dir string) (sender, error) {
 		return openWebhook(*c.Webhook, env)
 	case !c.Command.IsZero():
 		return openCommand(c, env, dir), nil
-	case c.Address != spec.Address{}:
+	case c.URL != "" || c.URLEnv != "":
 		return openURL(c.Address, env)
 	}
 	return nil, errors.New("the channel is empty; give it url, url_env, command or webhook")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -29,7 +30,7 @@ type Env struct {
 func LoadEnv(s spec.Settings) Env {
 	env := Env{settings: s}
 	if s.EnvFile != "" {
-		env.file, env.fileErr = spec.ReadEnvFile(s.EnvFile)
+		env.file, env.fileErr = envfile.Read(s.EnvFile)
 	}
 	return env
 }

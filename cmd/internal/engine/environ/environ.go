@@ -11,6 +11,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -24,7 +25,7 @@ func Of(j *spec.Job) (Env, error) {
 	var err error
 	if j.EnvFile != "" {
 		var vars map[string]string
-		vars, err = spec.ReadEnvFile(j.EnvFile)
+		vars, err = envfile.Read(j.EnvFile)
 		env = env.with(vars)
 	}
 	return append(env.with(j.Env), "WALLE_JOB="+j.Name, "WALLE_RECIPE_DIR="+filepath.Dir(j.File)), err
@@ -51,7 +52,7 @@ func (e Env) Get(name string) string {
 func (e Env) Masker(j *spec.Job, s spec.Settings) *mask.Masker {
 	secrets := append(mask.Secrets(e, j.Secrets), channel.LoadEnv(s).Secrets()...)
 	if j.Agent != nil {
-		file, _ := spec.ReadEnvFile(s.EnvFile) // a missing one has no secrets to hide
+		file, _ := envfile.Read(s.EnvFile) // a missing one has no secrets to hide
 		for _, r := range j.Agent.Routes {
 			secrets = append(secrets, mask.Secrets(slices.Clip(e).with(file).with(r.Provider.Env), []string{r.Provider.APIKeyEnv})...)
 		}
@@ -67,7 +68,7 @@ func HookSecret(j *spec.Job, s spec.Settings) string {
 	if j.Trigger == nil || j.Trigger.Webhook == nil || j.Trigger.Webhook.SecretEnv == "" {
 		return ""
 	}
-	file, _ := spec.ReadEnvFile(s.EnvFile) // a missing one has no secrets
+	file, _ := envfile.Read(s.EnvFile) // a missing one has no secrets
 	return strings.TrimSpace(Env(os.Environ()).with(file).Get(j.Trigger.Webhook.SecretEnv))
 }
 

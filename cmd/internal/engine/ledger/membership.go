@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -191,7 +192,7 @@ func (m Membership) password() (string, error) {
 	if m.PasswordEnv == "" {
 		return "", nil
 	}
-	vars, _ := spec.ReadEnvFile(m.EnvFile) // then the variable is not set
+	vars, _ := envfile.Read(m.EnvFile) // then the variable is not set
 	if password := cmp.Or(vars[m.PasswordEnv], os.Getenv(m.PasswordEnv)); password != "" {
 		return password, nil
 	}

@@ -46,7 +46,7 @@ func (n *Notifier) Unusable() map[string]string {
 			problems["channel "+name] = problem
 		}
 	}
-	if n.settings.Heartbeat != (spec.Address{}) {
+	if to := n.settings.Heartbeat; to.URL != "" || to.URLEnv != "" {
 		if problem := channel.AddressProblem(n.settings.Heartbeat, n.env); problem != "" {
 			problems["heartbeat"] = problem
 		}
@@ -56,7 +56,7 @@ func (n *Notifier) Unusable() map[string]string {
 
 // Heartbeat tells the outside that a tick did its work.
 func (n *Notifier) Heartbeat(ctx context.Context) error {
-	if n.settings.Heartbeat == (spec.Address{}) {
+	if to := n.settings.Heartbeat; to.URL == "" && to.URLEnv == "" {
 		return nil
 	}
 	return channel.Ping(ctx, n.settings.Heartbeat, n.env)

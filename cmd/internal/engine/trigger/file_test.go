@@ -140,7 +140,7 @@ func TestFileErrors(t *testing.T) {
 	write(t, "big", "12345")
 	check(t, syscall.Mkfifo("fifo", 0o600))
 	check(t, os.WriteFile("shut", nil, 0))
-	cases := map[spec.Watch]string{
+	cases := map[*spec.Watch]string{
 		{Target: "big", Contains: "1", MaxBytes: 4}: "cannot watch big: it is larger than 4 bytes; raise max_bytes",
 		{Target: "big", Regex: "("}:                 "correct the trigger's regex",
 		{Target: "fifo", Changed: true}:             "name a regular file",
@@ -148,10 +148,10 @@ func TestFileErrors(t *testing.T) {
 		{Target: ".", Contains: "x"}:                "it is a folder",
 	}
 	if os.Geteuid() != 0 {
-		cases[spec.Watch{Target: "shut", Changed: true}] = "permission denied; let this user read it"
+		cases[&spec.Watch{Target: "shut", Changed: true}] = "permission denied; let this user read it"
 	}
 	for w, want := range cases {
-		_, err := Look(t.Context(), spec.Trigger{File: &w})
+		_, err := Look(t.Context(), spec.Trigger{File: w})
 		wantError(t, err, want)
 	}
 	if !seeFile(t, spec.Watch{Target: "fifo"}).Holds {

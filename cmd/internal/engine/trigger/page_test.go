@@ -63,7 +63,7 @@ func withSecrets(address string) string {
 func TestPage(t *testing.T) {
 	base := newServer(t).URL
 	read := func(match string) Detail { return Detail{Size: int64(len(page)), SHA256: digest(page), Match: match} }
-	for w, want := range map[spec.Watch]Sight{
+	for w, want := range map[*spec.Watch]Sight{
 		{Target: "/private"}:                     {Holds: true, Detail: read("")},
 		{Target: "/private", Changed: true}:      {Holds: true, Mark: digest(page), Detail: read("")},
 		{Target: "/private", Contains: "is out"}: {Holds: true, Detail: read("is out")},
@@ -74,7 +74,7 @@ func TestPage(t *testing.T) {
 	} {
 		want.Detail.Target = base + w.Target
 		w.Target, w.MaxBytes = withSecrets(base+w.Target), 100
-		if got, err := Look(t.Context(), spec.Trigger{Page: &w}); err != nil || got != want {
+		if got, err := Look(t.Context(), spec.Trigger{Page: w}); err != nil || got != want {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}

@@ -171,7 +171,7 @@ func (l *list) budget(j *spec.Job) {
 		l.limit("max_runs_per_day", fmt.Sprint(b.MaxRunsPerDay), float64(b.MaxRunsPerDay))
 		l.limit("max_retries", fmt.Sprint(b.MaxRetries), float64(b.MaxRetries))
 		l.optionalLimit("max_turns", fmt.Sprint(b.MaxTurns), float64(b.MaxTurns))
-		if pool := b.Pool; pool != (spec.Pool{}) {
+		if pool := b.Pool; !pool.IsZero() {
 			l.optionalLimit("pool.max_cost_usd_per_day", fmt.Sprint(pool.MaxCostUSDPerDay), pool.MaxCostUSDPerDay)
 			l.optionalLimit("pool.max_cost_usd_per_month", fmt.Sprint(pool.MaxCostUSDPerMonth), pool.MaxCostUSDPerMonth)
 		}

@@ -86,7 +86,9 @@ func eachField(v reflect.Value, path string, visit func(string, reflect.Value)) 
 			path += "."
 		}
 		for i := range t.NumField() {
-			eachField(v.Field(i), path+t.Field(i).Name, visit)
+			if t.Field(i).Name != "_" {
+				eachField(v.Field(i), path+t.Field(i).Name, visit)
+			}
 		}
 	default:
 		visit(path, v)

@@ -156,7 +156,7 @@ func RulesOf(j *spec.Job) Rules {
 }
 
 // Pooled reports whether a job's runs draw on a pool.
-func Pooled(j *spec.Job) bool { return j.Agent != nil && j.Budget.Pool != (spec.Pool{}) }
+func Pooled(j *spec.Job) bool { return j.Agent != nil && !j.Budget.Pool.IsZero() }
 
 func policy(j *spec.Job) breaker.Policy {
 	b := j.Breaker

@@ -16,7 +16,7 @@ import (
 const oneOffStay = 24 * time.Hour
 
 // oneOff reports whether a job was given on the command line.
-func oneOff(j *spec.Job) bool { return j.Origin == spec.Origin{} }
+func oneOff(j *spec.Job) bool { return j.Origin.Recipes == "" }
 
 // Finished reports whether a job is a one-off that runs no more unless it is asked to.
 func Finished(j *spec.Job, r job.Record) bool {

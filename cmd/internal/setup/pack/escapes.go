@@ -10,6 +10,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/inspect"
+	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -52,7 +53,7 @@ func scripts(j spec.Job) []string {
 func variables(j *spec.Job) []string {
 	names := slices.Collect(maps.Keys(j.Env))
 	if j.EnvFile != "" {
-		vars, _ := spec.ReadEnvFile(j.EnvFile) // a job whose file cannot be read does not start
+		vars, _ := envfile.Read(j.EnvFile) // a job whose file cannot be read does not start
 		names = slices.AppendSeq(names, maps.Keys(vars))
 	}
 	return slices.Sorted(slices.Values(names))

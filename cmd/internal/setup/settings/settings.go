@@ -12,6 +12,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
+	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -55,7 +56,7 @@ func open(dir string) (*recipefile.File, error) {
 
 // Keep gives a variable a value in an env file, which it creates for its owner's eyes only.
 func Keep(path, name, value string) error {
-	if vars, err := spec.ReadEnvFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if vars, err := envfile.Read(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	} else if was, ok := vars[name]; ok && was == value {
 		return nil

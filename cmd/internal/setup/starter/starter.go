@@ -36,9 +36,9 @@ func Write(dir string) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	examples, _ := fs.Glob(recipes.Examples, "*.yaml")
+	examples, _ := fs.Glob(recipes.Examples(), "*.yaml")
 	for _, name := range examples {
-		text, _ := fs.ReadFile(recipes.Examples, name) // it is embedded
+		text, _ := fs.ReadFile(recipes.Examples(), name) // it is embedded
 		head := struct{ Kind string }{"Skill"}
 		_ = yaml.Unmarshal(text, &head)
 		if rival := rivalOf(existing, head.Kind, strings.TrimSuffix(name, ".yaml")); rival != "" {

@@ -35,7 +35,7 @@ func Templates() []Template {
 func (t Template) file(path string) (*recipefile.File, error) {
 	data, err := fs.ReadFile(ownTemplates, "templates/"+t.ID+".yaml")
 	if err != nil {
-		if data, err = fs.ReadFile(recipes.Examples, t.ID+".yaml"); err != nil {
+		if data, err = fs.ReadFile(recipes.Examples(), t.ID+".yaml"); err != nil {
 			return nil, err
 		}
 	}

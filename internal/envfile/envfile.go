@@ -1,16 +1,38 @@
-// Package envfile parses NAME=value lines. Values are secrets: it must never
+// Package envfile reads NAME=value lines. Values are secrets: it must never
 // quote one in an error, nor change one on a guess.
 package envfile
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
+
+	"github.com/walle/walle/internal/textfile"
 )
 
-// Parse returns the variables of a text with Unix line ends, or else the line
+// Read reads lines of NAME=value, each with an optional `export` and a
+// trailing comment. A value in single quotes is kept as typed. In any other,
+// ${NAME} inserts a variable from an earlier line or the environment, and a
+// bare "$" is itself, as in a password; one that could be meant either way,
+// as in $HOME, is an error. Double quotes also take \n, \r, \" and \\.
+//
+// Errors never quote a value. That of a missing file wraps fs.ErrNotExist.
+func Read(path string) (map[string]string, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	vars, line, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
+	}
+	return vars, nil
+}
+
+// parse returns the variables of a text with Unix line ends, or else the line
 // of its first error.
-func Parse(text string) (vars map[string]string, line int, err error) {
+func parse(text string) (vars map[string]string, line int, err error) {
 	p := parser{rest: text, vars: make(map[string]string)}
 	for {
 		if p.rest = strings.TrimLeft(p.rest, " \t\n\u00a0"); p.rest == "" {

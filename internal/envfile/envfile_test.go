@@ -1,30 +1,48 @@
-package spec
+package envfile
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/joho/godotenv"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func readEnv(t *testing.T, text string) (map[string]string, error) {
 	t.Helper()
-	return ReadEnvFile(files{"env": text}.write(t) + "/env")
+	path := t.TempDir() + "/env"
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Read(path)
+}
+
+func holds(t *testing.T, text string, want map[string]string) {
+	t.Helper()
+	if got, err := readEnv(t, text); err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %q and %v, want %q", got, err, want)
+	}
 }
 
 func TestEnvFileAgreesWithDotenv(t *testing.T) {
 	const text = "# comment\n\nA=1\nexport B = two words # comment\nC='é $A \\n'\nD=\"x\\ny\" # comment\n" +
 		"E=\nF=\"two\nlines\"\nG=${A}2\nH=a#b=c\nI=\\$A\nA=last\n"
 	want, err := godotenv.Unmarshal(text)
-	must(t, err)
-	for form, saved := range savedForms(text) {
-		t.Run(form, func(t *testing.T) {
-			got, err := readEnv(t, saved)
-			must(t, err)
-			equal(t, got, want)
-		})
+	if err != nil {
+		t.Fatal(err)
+	}
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	for form, saved := range map[string]string{
+		"plain": text, "no final newline": strings.TrimSuffix(text, "\n"), "BOM": "\ufeff" + text,
+		"CRLF": crlf, "CR": strings.ReplaceAll(text, "\n", "\r"), "UTF-16": wide,
+	} {
+		t.Run(form, func(t *testing.T) { holds(t, saved, want) })
 	}
 }
 
@@ -44,9 +62,7 @@ func TestEnvFileKeepsPasswords(t *testing.T) {
 		` # comment`:    ``,
 		`${HOME}/bin`:   `/home/ada/bin`,
 	} {
-		got, err := readEnv(t, "A="+typed)
-		must(t, err)
-		equal(t, got, map[string]string{"A": want})
+		holds(t, "A="+typed, map[string]string{"A": want})
 	}
 }
 
@@ -67,7 +83,15 @@ func TestEnvFileErrorsQuoteNothing(t *testing.T) {
 }
 
 func TestMissingEnvFile(t *testing.T) {
-	if _, err := ReadEnvFile(t.TempDir() + "/absent"); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := Read(t.TempDir() + "/absent"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAVariableHolds128KiB(t *testing.T) {
+	most := strings.Repeat("x", 128<<10)
+	holds(t, "A="+most, map[string]string{"A": most})
+	if _, err := readEnv(t, "A="+most+"x"); !strings.Contains(fmt.Sprint(err), "longer than a variable can be") {
 		t.Errorf("got %v", err)
 	}
 }
