@@ -7,9 +7,11 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"net"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -52,6 +54,23 @@ func TestTLSWithClientCertificates(t *testing.T) {
 	wantError(t, Update(open(&tls.Config{RootCAs: trusted}), "jobs/a", increment), "out of reach")
 	wantError(t, Update(open(&tls.Config{RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{ours}}), "jobs/a", increment), "unknown authority")
 	wantCount(t, s, "jobs/a", 1)
+}
+
+func TestASlowLoginIsWaitedForAndShared(t *testing.T) {
+	p := newProxy(t)
+	p.loginTakes.Store(int64(shortTTL / 4)) // longer than a try
+	s := OpenEtcd(t.TempDir(), Etcd{Endpoints: []string{p.url}, Prefix: rand.Text(), User: "fleet", Password: "made-up", LeaseTTL: shortTTL})
+	var calls sync.WaitGroup
+	for i := range 8 {
+		calls.Go(func() {
+			if err := Update(s, fmt.Sprint("jobs/", i), increment); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	if calls.Wait(); p.logins.Load() != 1 {
+		t.Errorf("it logged in %d times", p.logins.Load())
+	}
 }
 
 func TestUserLimitedToThePrefix(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -22,6 +23,9 @@ type proxy struct {
 	dark  atomic.Bool // nothing gets through, and nothing says so
 	conns atomic.Int32
 	calls atomic.Int32
+
+	logins     atomic.Int32
+	loginTakes atomic.Int64 // a Duration
 }
 
 // A trap catches the next request that holds some text. Its sender gets no answer.
@@ -55,6 +59,10 @@ func newProxy(t *testing.T) *proxy {
 func (p *proxy) serve(onward http.RoundTripper, w http.ResponseWriter, r *http.Request) {
 	p.calls.Add(1)
 	body, _ := io.ReadAll(r.Body)
+	if strings.HasSuffix(r.URL.Path, "/Authenticate") {
+		p.logins.Add(1)
+		time.Sleep(time.Duration(p.loginTakes.Load()))
+	}
 	deliver := func(w http.ResponseWriter) {
 		request, _ := http.NewRequest(r.Method, p.target+r.URL.Path, bytes.NewReader(body))
 		request.Header = r.Header

@@ -50,6 +50,7 @@ type Client struct {
 	next   int // the endpoint to try first
 	down   error
 	downAt time.Time
+	logins map[string]*pendingLogin // by endpoint
 }
 
 // New returns a client that prefers a member at random, to spread a fleet's load.
@@ -58,7 +59,7 @@ func New(c Config) *Client {
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
 	// It sends no pings, which etcd takes for abuse on a connection that is idle.
-	return &Client{Config: c, next: rand.IntN(max(len(c.Endpoints), 1)), transport: &http.Transport{
+	return &Client{Config: c, next: rand.IntN(max(len(c.Endpoints), 1)), logins: map[string]*pendingLogin{}, transport: &http.Transport{
 		Protocols: &protocols, TLSClientConfig: c.TLS.Clone(), IdleConnTimeout: 2 * time.Minute, TLSHandshakeTimeout: c.Timeout,
 		DialContext: (&net.Dialer{Timeout: c.Timeout}).DialContext,
 	}}
@@ -93,13 +94,30 @@ func At[Request, Response any](c *Client, endpoint string, m Method[Request, Res
 	return out, err
 }
 
-// try gives up on the connection along with the call, or the next would go down the same black hole.
+// try makes a call to one member, and logs in first if that is needed. A user may be named before etcd asks for one.
 func try[Request, Response any](c *Client, endpoint string, m Method[Request, Response], in Request) (out Response, connected bool, err error) {
-	ctx, stop := context.WithTimeout(context.Background(), c.Timeout)
+	if c.User == "" {
+		return within(c.Timeout, c, endpoint, "", m, in)
+	}
+	t := c.ticket.Load()
+	if t != nil {
+		if out, connected, err = within(c.Timeout, c, endpoint, t.Token, m, in); !stale(err) {
+			return out, connected, err
+		}
+	}
+	if t, err = c.renew(endpoint, t); err != nil {
+		return out, false, err
+	}
+	return within(c.Timeout, c, endpoint, t.Token, m, in)
+}
+
+// within gives up on the connection along with the call, or the next would go down the same black hole.
+func within[Request, Response any](limit time.Duration, c *Client, endpoint, token string, m Method[Request, Response], in Request) (out Response, connected bool, err error) {
+	ctx, stop := context.WithTimeout(context.Background(), limit)
 	defer stop()
 	var used atomic.Pointer[net.Conn]
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { used.Store(&got.Conn) }})
-	out, err = asUser(ctx, c, endpoint, m, in)
+	out, err = once(ctx, c, endpoint, token, m, in)
 	conn := used.Load()
 	if err != nil && ctx.Err() != nil && conn != nil {
 		abort(*conn)
@@ -116,24 +134,6 @@ func abort(conn net.Conn) {
 		_ = tcp.SetLinger(0) // it may be closed already
 	}
 	_ = conn.Close()
-}
-
-// asUser logs in first if that is needed. A user may be named before etcd asks for one.
-func asUser[Request, Response any](ctx context.Context, c *Client, endpoint string, m Method[Request, Response], in Request) (out Response, err error) {
-	if c.User == "" {
-		return once(ctx, c, endpoint, "", m, in)
-	}
-	if t := c.ticket.Load(); t != nil {
-		if out, err = once(ctx, c, endpoint, t.Token, m, in); !stale(err) {
-			return out, err
-		}
-	}
-	t, err := once(ctx, c, endpoint, "", loginMethod, login{c.User, c.Password})
-	if err != nil && !says(err, "authentication is not enabled") {
-		return out, err
-	}
-	c.ticket.Store(&t)
-	return once(ctx, c, endpoint, t.Token, m, in)
 }
 
 // Page fetches one of a member's plain HTTP pages, such as /metrics.
@@ -166,6 +166,7 @@ func (c *Client) prefer(i int) {
 }
 
 func (c *Client) giveUp(failures []string) error {
+	c.ticket.Store(nil) // an etcd that was restored does not refuse a token from later than its snapshot, but never answers
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.downAt, c.down = time.Now(), fmt.Errorf("etcd is out of reach (%s)", strings.Trim(strings.Join(failures, "; "), "; "))
@@ -183,11 +184,6 @@ func passing(err error) bool {
 	_, refused := errors.AsType[*refusal](err)
 	timeout, ok := errors.AsType[net.Error](err)
 	return refused || ok && timeout.Timeout()
-}
-
-// stale reports whether a token has expired, or predates a change to the users.
-func stale(err error) bool {
-	return Refused(err, unauthenticated) || says(err, " is old") || says(err, "user name is empty")
 }
 
 func explain(err error) error {
