@@ -86,7 +86,7 @@ func (l *Ledger) define(s Subject, r *job.Record, now time.Time) (inForce, chang
 // adapt makes this host's facts about a job agree with those of the others. It reports
 // whether this host is to leave the job to them.
 func (l *Ledger) adapt(j *spec.Job, r *job.Record, facts *job.Facts, redefined bool, now time.Time) (aside bool) {
-	facts.Fingerprint.Host, facts.Known = l.Here, !redefined
+	facts.Fingerprint.Host, facts.Known, facts.Shared = l.Here, !redefined, true
 	if theirs := r.Fix.Fingerprint; !redefined && theirs.Host != "" && theirs.Host != l.Here && l.author(theirs.Host) == job.Ticking {
 		facts.Fingerprint = theirs
 	}

@@ -56,6 +56,11 @@ func (a Revision) Compare(b Revision) int {
 // rollout is how long the hosts get to take up a new recipe before a person hears that they have not.
 const rollout = 5 * time.Minute
 
+// widestSkew is how far ahead a shared record may be, and be taken for the work of another
+// host's clock rather than for a jump. Its deadlines then stay: that host would not move them
+// forward again, so they would lose the difference each time that the two took turns.
+const widestSkew = time.Hour
+
 // A Definition says whose recipe a shared record follows.
 type Definition struct {
 	Digest   string    `json:"digest"` // of all that a run depends on; empty if the recipe is gone

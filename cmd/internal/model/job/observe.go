@@ -12,6 +12,7 @@ import (
 type Facts struct {
 	Host        string // what its jitter goes by
 	Known       bool   // another host has observed this same recipe, perhaps at another path
+	Shared      bool   // other hosts write its record, each by its own clock
 	Boot        string // differs from one boot of the host to the next
 	Recipe      string // a digest of the job as loaded
 	HealOff     bool
@@ -37,7 +38,7 @@ type Fix struct {
 // Observe brings the record up to date with the recipe, the facts and the clock.
 // A nil j means that the recipe is gone. Observing twice changes nothing more.
 func (r *Record) Observe(j *spec.Job, f Facts, now time.Time) {
-	r.rewind(now)
+	r.rewind(now, f.Shared)
 	if j == nil {
 		r.vanish(now)
 		return
@@ -147,13 +148,17 @@ func ClockWentBack(was, now time.Time) bool { return now.Before(was.Add(-unevenn
 
 // rewind keeps a clock that went back from silencing the job: deadlines move
 // with it, and slots open again unless they are known to have started.
-func (r *Record) rewind(now time.Time) {
+func (r *Record) rewind(now time.Time, shared bool) {
 	if !ClockWentBack(r.At, now) {
 		return
 	}
-	r.Breaker = r.Breaker.Rewound(r.At, now)
+	was := r.At
+	if shared && was.Sub(now) <= widestSkew {
+		was = now
+	}
+	r.Breaker = r.Breaker.Rewound(was, now)
 	for i := range r.Starts {
-		r.Starts[i] = r.Starts[i].Add(now.Sub(r.At))
+		r.Starts[i] = r.Starts[i].Add(now.Sub(was))
 	}
 	past := []*time.Time{&r.Since, &r.ActiveAt, &r.QueuedAt, &r.Fix.GrantedAt, &r.Fix.OutsideAt, &r.LastSuccess.At, &r.Triggers.Watch.FailingAt, &r.Slots.Booted}
 	if r.Triggers.Watch.LookedAt.After(now) {

@@ -94,7 +94,7 @@ func (r *Record) replay(j *spec.Job, past Past, now time.Time) {
 
 // reach moves the record to a moment of its history, in which the clock may have gone back.
 func (r *Record) reach(at time.Time) {
-	r.rewind(at)
+	r.rewind(at, false)
 	r.At = at
 }
 

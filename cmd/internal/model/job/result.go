@@ -65,7 +65,7 @@ func (r *Record) Finish(n int, end Ending, now time.Time) error {
 	if r.Live == nil || r.Live.N != n {
 		return ErrFenced
 	}
-	r.rewind(now)
+	r.rewind(now, r.Live.Host != "")
 	live := *r.Live
 	done := live.Run
 	done.Outcome, done.FinishedAt, done.Keeper = end.WithDenials(), sooner(end.At, now), run.Process{PID: live.Keeper.PID}
