@@ -24,6 +24,7 @@ func newFleetBench(b *testing.B, size, jobs int, recipe string) (server *etcdtes
 		t.write("recipes/settings.yaml", "kind: Settings\ntimezone: UTC\nfleet: {endpoints: ["+server.URL+"]}\n")
 		hosts = append(hosts, t)
 	}
+	hosts[0].time(hosts[0].walle("fleet", "push"))
 	tickTogether(hosts)
 	time.Sleep(2100 * time.Millisecond) // no file that is newer is cached
 	tickTogether(hosts)

@@ -120,6 +120,9 @@ func pushFleet(c *call, s *site.Site) error {
 			return
 		}
 		p.line("Copied %s to etcd, under the prefix %s. This host is in the fleet, as %s.", words.Count(*v.Records, "record"), v.Prefix, v.Host)
+		if *v.Records == 0 {
+			p.line("It had no state, so every job starts afresh.")
+		}
 		p.line("On each further host, clone the recipes and run `walle fleet join` and `walle install`.")
 	})
 }

@@ -33,6 +33,8 @@ func newChaosFleet(t *testing.T) *chaosFleet {
 	f.ip("address add %s1/24 dev switch", chaosNetwork)
 	f.ip("link set dev switch up")
 	f.members = etcdtest.StartCluster(t, chaosNetwork+"1", 3)
+	_, err := f.members[0].Ctl("put", "walle/records/move", `{"version":1}`) // all that the push of a host with no state leaves
+	f.check(err)
 	t.Cleanup(func() {
 		for name := range f.hosts {
 			f.kill(name)

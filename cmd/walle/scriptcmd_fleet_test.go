@@ -69,7 +69,8 @@ func cmdEtcd(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // hosts NAME… commits $WORK/recipes, and gives each host a clone in $WORK/NAME/recipes,
-// and a program $WORK/NAME/walle that is walle on that host. It ends on the first.
+// and a program $WORK/NAME/walle that is walle on that host. It ends on the first,
+// which founds the fleet if recipes/settings.yaml names the script's etcd.
 func cmdHosts(ts *testscript.TestScript, _ bool, names []string) {
 	work := ts.Getenv("WORK")
 	ts.Check(ts.Exec("git", "-C", filepath.Join(work, "recipes"), "init", "-q", "-b", "main"))
@@ -82,6 +83,9 @@ func cmdHosts(ts *testscript.TestScript, _ bool, names []string) {
 		ts.Defer(func() { endRuns(filepath.Join(home, "state")) })
 	}
 	cmdOn(ts, false, names)
+	if settings, _ := os.ReadFile(filepath.Join(work, "recipes", "settings.yaml")); strings.Contains(string(settings), "endpoints") {
+		ts.Check(ts.Exec("walle", "fleet", "push"))
+	}
 }
 
 // on NAME [pull] makes later commands that host's, and may bring its clone up to date.

@@ -109,11 +109,6 @@ func (l *Ledger) CheckIn(t Tick, zone string) (warning string, err error) {
 	}
 	t.At = l.Clock.Now()
 	seen, _ := state.Get[sightings](l.Store, sightingsKey) // they build up again
-	if len(hosts) == 0 && len(seen.Hosts) > 0 {
-		if err := l.wiped(); err != nil {
-			return "", err
-		}
-	}
 	next := sightings{At: t.At, Hosts: map[string]sighting{}}
 	for _, h := range hosts {
 		next.Hosts[h.Name] = seen.next(h, t.At)
@@ -140,15 +135,6 @@ func (l *Ledger) CheckIn(t Tick, zone string) (warning string, err error) {
 		*s = next
 		return nil
 	})
-}
-
-// wiped explains a store with no hosts to one that has been in it, unless a push has just filled it.
-func (l *Ledger) wiped() error {
-	if missing, err := l.Store.Missing(moveKey); len(missing) == 0 {
-		return err
-	}
-	return errors.New("etcd no longer has the fleet's state, so nothing starts\n" +
-		"  hint: check `endpoints`, or restore a snapshot; to start every job afresh, run `walle fleet join`")
 }
 
 func (r *roster) forget() {

@@ -18,7 +18,7 @@ import (
 
 const moveKey = "move"
 
-// A Move closes a fleet's store while its state comes in, and for good once that has gone out.
+// A Move closes a fleet's store until its state has come in, and for good once that has gone out.
 type Move struct {
 	Stage Stage  `json:"stage"`
 	Host  string `json:"host"`
@@ -29,6 +29,7 @@ type Stage string
 
 // The stages. The empty one is that of a store which is open.
 const (
+	Vacant  Stage = "vacant"  // there is no record: nobody has pushed, or etcd has lost its data
 	Claimed Stage = "claimed" // a push has yet to make sure that the prefix is empty
 	Filling Stage = "filling" // what the prefix holds is that push's to replace
 	Pulled  Stage = "pulled"
@@ -39,6 +40,9 @@ func (m Move) Err() error {
 	switch m.Stage {
 	case "":
 		return nil
+	case Vacant:
+		return errors.New("etcd has no fleet under the Settings' prefix yet, so nothing starts\n" +
+			"  hint: run `walle fleet push` on the host that has run these jobs so far, or if none has, on any one")
 	case Pulled:
 		return fmt.Errorf("%s has pulled the fleet's state out of etcd, so nothing starts here\n"+
 			"  hint: stop this host's tick, or open the fleet again with `walle fleet push` on %[1]s", m.Host)
@@ -54,14 +58,20 @@ func (l *Ledger) Move() (Move, error) {
 	}
 	m, err := state.Get[Move](l.Store, moveKey)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+		return Move{Stage: Vacant}, nil
 	}
 	return m, err
 }
 
 // SetMove puts next in place of was, unless another host got in first.
 func (l *Ledger) SetMove(was, next Move) error {
-	return state.Update(l.Store, moveKey, func(m *Move, _ bool) error {
+	if next.Stage == Vacant { // only the host that has closed the store undoes that
+		return l.Store.Delete(moveKey)
+	}
+	return state.Update(l.Store, moveKey, func(m *Move, exists bool) error {
+		if !exists {
+			m.Stage = Vacant
+		}
 		if *m != was {
 			return cmp.Or(m.Err(), errors.New("another push or pull has just finished\n  hint: see `walle fleet`"))
 		}
@@ -70,10 +80,23 @@ func (l *Ledger) SetMove(was, next Move) error {
 	})
 }
 
+// ErrWiped explains a store that is Vacant to a host that has ticked in it.
+var ErrWiped = errors.New("etcd no longer has the fleet's state, so nothing starts\n" +
+	"  hint: check `endpoints`, or restore a snapshot; to start every job afresh, run `walle fleet join`")
+
+// HasTicked reports whether this host has ticked in a fleet, so that what its files say of jobs is out of date.
+func (l *Ledger) HasTicked() bool {
+	_, err := os.Lstat(l.path(sightingsKey + ".json"))
+	return err == nil
+}
+
 // InForce returns why no work may start by this ledger, if there is a reason.
 func (l *Ledger) InForce() error {
 	if l.Fleet != nil {
 		m, err := l.Move()
+		if m.Stage == Vacant && l.HasTicked() {
+			return ErrWiped
+		}
 		return cmp.Or(err, m.Err())
 	}
 	if _, err := os.Lstat(l.path(membershipKey + ".json")); err == nil {
@@ -137,10 +160,7 @@ func (l *Ledger) Shelve() (shelf string, err error) {
 
 // WasMember reports whether the logs in this host's files are those of a fleet's runs,
 // although its membership cannot be read or is gone.
-func (l *Ledger) WasMember() bool {
-	_, err := os.Lstat(l.path(sightingsKey + ".json"))
-	return l.Fleet != nil || err == nil
-}
+func (l *Ledger) WasMember() bool { return l.Fleet != nil || l.HasTicked() }
 
 // Rejoin is Join, over a membership that may be damaged.
 func (l *Ledger) Rejoin(m Membership) (*Ledger, error) {

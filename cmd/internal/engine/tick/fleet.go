@@ -34,7 +34,7 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 	if t.Ledger, err = t.Ledger.Follow(s); err != nil || t.Ledger.Fleet == nil {
 		return err
 	}
-	t.revision = revisionOf(ctx, t.Recipes)
+	t.revision = RevisionOf(ctx, t.Recipes)
 	warning, err := t.Ledger.CheckIn(t.arrival(), zoneOf(s))
 	if s.Fleet == nil && err == nil {
 		t.warn("the Settings name no fleet, but this host is still in one; update its recipes, or end the fleet with `walle fleet pull`")
@@ -57,8 +57,8 @@ func (t *tick) standDown(ctx context.Context, why error) {
 	t.storeFailed(ctx)
 }
 
-// revisionOf returns the commit that a recipe folder has checked out, if git knows of one.
-func revisionOf(ctx context.Context, dir string) (r job.Revision) {
+// RevisionOf returns the commit that a recipe folder has checked out, if git knows of one.
+func RevisionOf(ctx context.Context, dir string) (r job.Revision) {
 	git := func(args ...string) []string {
 		var out strings.Builder
 		_, _ = proc.Run(ctx, proc.Command{Argv: append([]string{"git"}, args...), Dir: dir, Env: workspace.GitEnv(os.Environ()), Stdout: &out, Timeout: 10 * time.Second})

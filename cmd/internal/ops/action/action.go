@@ -57,7 +57,7 @@ func switchOne(s *site.Site, subject ledger.Subject, on bool) error {
 
 // Accept freezes the terms that a person was shown.
 func Accept(s *site.Site, p view.Proposal) error {
-	if err := cmp.Or(s.Barred, checkPack(p.Job)); err != nil {
+	if err := cmp.Or(s.Barred, checkPack(p.Job), checkCurrent(s, p)); err != nil {
 		return err
 	}
 	r, err := s.Accept(p.Job, p.Frozen)

@@ -2,12 +2,14 @@ package action
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/tick"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -38,7 +40,11 @@ func Join(s *site.Site) (Joined, error) {
 		v.WasNamed = &s.Here
 	}
 	stranger := !s.WasMember() || known && s.Fleet.Prefix != m.Prefix
-	if err := mayJoin(s, s.In(m), stranger, v.WasNamed != nil); err != nil {
+	fleet := s.In(m)
+	if err := reopen(fleet, stranger); err != nil {
+		return v, err
+	}
+	if err := mayJoin(s, fleet, stranger, v.WasNamed != nil); err != nil {
 		return v, err
 	}
 	if stranger {
@@ -51,13 +57,30 @@ func Join(s *site.Site) (Joined, error) {
 	return v, err
 }
 
+// reopen starts every job afresh for a member whose etcd has lost its data. No other host may
+// found a fleet by joining, since the one with the jobs' state may have yet to push it.
+func reopen(fleet *ledger.Ledger, stranger bool) error {
+	was, err := fleet.Move()
+	switch {
+	case was.Stage != ledger.Vacant:
+		return err
+	case stranger || !fleet.HasTicked():
+		return noState(fleet)
+	}
+	return fleet.SetMove(was, ledger.Move{})
+}
+
+func noState(fleet *ledger.Ledger) error {
+	return fmt.Errorf("etcd has no state under the prefix %q, so every job would start afresh\n"+
+		"  hint: check the prefix; on the fleet's first host, run `walle fleet push`", fleet.Fleet.Prefix)
+}
+
 func mayJoin(s *site.Site, fleet *ledger.Ledger, stranger, renamed bool) error {
 	if err := fleet.InForce(); err != nil {
 		return err
 	}
 	if used, err := fleet.HasState(); err != nil || stranger && !used {
-		return cmp.Or(err, fmt.Errorf("etcd has no state under the prefix %q, so every job would start afresh\n"+
-			"  hint: check the prefix; on the fleet's first host, run `walle fleet push`", fleet.Fleet.Prefix))
+		return cmp.Or(err, noState(fleet))
 	}
 	if !stranger && !renamed {
 		return nil
@@ -88,6 +111,24 @@ func holdMove(s *site.Site) (*state.Lease, error) {
 		err = errors.New("another `walle fleet` command is moving this host's state\n  hint: wait for it to finish")
 	}
 	return lease, err
+}
+
+// checkCurrent refuses to accept a recipe that the fleet has a later one of. The hosts
+// share one acceptance, so that would stop the job on all of them.
+func checkCurrent(s *site.Site, p view.Proposal) error {
+	if s.Fleet == nil {
+		return nil
+	}
+	here := tick.RevisionOf(context.Background(), s.Set.Dir) // it may have been updated since its last tick
+	for _, subject := range append(s.Instances(p.Name), ledger.About(p.Job)) {
+		r, _, err := s.Peek(subject)
+		if err != nil {
+			return err
+		} else if r.Aside == job.Behind && here.Compare(r.Defined.Revision) <= 0 {
+			return fmt.Errorf("%s was not accepted: %s has a later recipe for it than this host\n  hint: update the recipes here, or accept it on %[2]s", p.Name, r.Defined.Host)
+		}
+	}
+	return nil
 }
 
 // Forgotten is a host that has been taken off a fleet's list.

@@ -29,7 +29,9 @@ func Push(s *site.Site) (Moved, error) {
 		return v, err
 	case was.Stage == ledger.Pulled && was.Host == m.Host && s.Fleet != nil:
 		return v, errors.New("this host has not finished pulling the fleet's state\n  hint: run `walle fleet pull` again first")
-	case was.Stage != "" && was.Host != m.Host:
+	case was.Stage == ledger.Vacant && s.Fleet != nil && s.HasTicked():
+		return v, cmp.Or(s.Barred, ledger.ErrWiped)
+	case was.Host != "" && was.Host != m.Host:
 		return v, was.Err()
 	case was.Stage == "" && s.Fleet != nil:
 		return v, cmp.Or(s.Fleet.Problem, s.Barred)
@@ -62,8 +64,15 @@ func closeForPush(s *site.Site, fleet *ledger.Ledger, was, filling ledger.Move) 
 		return err
 	}
 	var steps []func() error
-	if was.Stage == "" || was.Stage == ledger.Claimed {
-		was = ledger.Move{}
+	if was.Stage == ledger.Claimed { // by a push that was cut off: this is what that found
+		used, err := fleet.HasState()
+		if err != nil {
+			return err
+		} else if was = (ledger.Move{}); !used {
+			was.Stage = ledger.Vacant
+		}
+	}
+	if was.Stage == "" || was.Stage == ledger.Vacant {
 		empty := func() error { return emptyPrefix(fleet) } // first too, so as not to close a fleet that is at work
 		steps = append(steps, empty, func() error { return set(ledger.Move{Stage: ledger.Claimed, Host: filling.Host}) }, empty)
 	}

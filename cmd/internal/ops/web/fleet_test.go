@@ -31,6 +31,7 @@ func TestThePageFollowsTheWholeFleet(t *testing.T) {
 	m := *r.site().Fleet
 	m.Host, m.ID = "other", "other"
 	other := ledger.Open(t.TempDir(), 0).In(m)
+	r.check(other.SetMove(ledger.Move{Stage: ledger.Vacant}, ledger.Move{}))
 
 	rest := r.awaitRest()
 	_, err = other.CheckIn(ledger.Tick{Walle: "9.9.9"}, "")
