@@ -72,6 +72,16 @@ func TestAgentKeysFromSettings(t *testing.T) {
 	}
 }
 
+func TestOwnPermissionsLiftNoOtherDefault(t *testing.T) {
+	set := files{
+		"settings.yaml": "kind: Settings\ndefaults: {models: claude/opus, permissions: {write_roots: /ok, tools: Read}}",
+		"network.yaml":  prompted + "permissions: {network: example.com}",
+		"roots.yaml":    prompted + "permissions: {write_roots: /own}",
+	}.load(t)
+	equal(t, set.Job("network").Permissions, Permissions{WriteRoots: []string{"/ok"}, Tools: []string{"Read"}, Network: []string{"example.com"}})
+	equal(t, set.Job("roots").Permissions, Permissions{WriteRoots: []string{"/own"}, Tools: []string{"Read"}})
+}
+
 func TestUnknownProviderInDefaultsStopsOnlyItsUsers(t *testing.T) {
 	set := files{"settings.yaml": "kind: Settings\ndefaults: {models: codx/a}", "heir.yaml": prompted, "command.yaml": automation}.load(t)
 	equal(t, roster(set), "command heir!")

@@ -102,7 +102,7 @@ func (d decoder) apply(j *draft, n *node) {
 	case "pin":
 		j.Pin = some(n, d.path)
 	case "permissions":
-		j.Permissions = d.permissions(n)
+		d.permissions(&j.Permissions, n)
 	case "workspace":
 		if j.Kind == kindAutomation {
 			j.Workspace = d.workspace(n)
@@ -160,11 +160,16 @@ func withEnv(env map[string]string, n *node) map[string]string {
 	return env
 }
 
-func (d decoder) permissions(n *node) Permissions {
-	return Permissions{
-		WriteRoots: each(n.Get("write_roots"), d.path),
-		Tools:      each(n.Get("tools"), d.toolRule),
-		Network:    some(n.Get("network"), d.text),
+// permissions merges key by key, so that naming one limit does not lift the others.
+func (d decoder) permissions(p *Permissions, n *node) {
+	if roots := n.Get("write_roots"); roots != nil {
+		p.WriteRoots = each(roots, d.path)
+	}
+	if tools := n.Get("tools"); tools != nil {
+		p.Tools = each(tools, d.toolRule)
+	}
+	if network := n.Get("network"); network != nil {
+		p.Network = some(network, d.text)
 	}
 }
 
