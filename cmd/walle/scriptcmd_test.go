@@ -20,6 +20,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/invariant"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
@@ -35,6 +36,7 @@ var scriptCommands = map[string]scriptCommand{
 	"lines":      cmdLines,
 	"await":      cmdAwait,
 	"keeper":     cmdKeeper,
+	"stuck":      cmdStuck,
 	"alive":      cmdAlive,
 	"invariants": cmdInvariants,
 	"schedulers": cmdSchedulers,
@@ -173,6 +175,23 @@ func cmdKeeper(ts *testscript.TestScript, _ bool, args []string) {
 		held, err := l.Store.Held(ledger.JobLease(args[1]))
 		return err == nil && !held
 	})
+}
+
+// stuck JOB FILE holds the lock on a job's record, as a stopped process might, until a file exists.
+func cmdStuck(ts *testscript.TestScript, _ bool, args []string) {
+	l, file, locked := ledger.Open(ts.Getenv("WALLE_STATE"), 0), ts.MkAbs(args[1]), make(chan struct{})
+	go func() {
+		_, _ = l.Edit(args[0], func(*job.Record, time.Time) error {
+			close(locked)
+			for began := time.Now(); time.Since(began) < patience; time.Sleep(10 * time.Millisecond) {
+				if _, err := os.Stat(file); err == nil {
+					break
+				}
+			}
+			return nil
+		})
+	}()
+	<-locked
 }
 
 // alive PIDFILE checks that the process whose pid a job wrote down is running.

@@ -50,13 +50,16 @@ type deferral struct {
 	detail string
 }
 
-func (t *tick) dispatch(ctx context.Context, tasks []task) {
-	if len(tasks) == 0 {
+func (t *tick) dispatch(ctx context.Context, tasks []task, late []<-chan finding) {
+	if len(tasks)+len(late) == 0 {
 		return
 	}
 	d := &dispatcher{tick: t, busy: map[string]*spec.Job{}, width: 2 * runtime.NumCPU(), done: make(chan func())}
 	for _, k := range tasks {
 		d.add(ctx, k)
+	}
+	for _, found := range late {
+		d.await(ctx, func() *task { return (<-found).work })
 	}
 	if t.Ledger.Fleet != nil { // or every host would go for the same job first
 		rand.Shuffle(len(d.queue), reflect.Swapper(d.queue))
@@ -104,6 +107,20 @@ func (d *dispatcher) add(ctx context.Context, k task) {
 	} else {
 		d.queue = append(d.queue, k)
 	}
+}
+
+// await calls find off the dispatcher's loop, and queues the task that it returns.
+func (d *dispatcher) await(ctx context.Context, find func() *task) {
+	d.chores++
+	go func() {
+		k := find()
+		d.done <- func() {
+			if d.chores--; k != nil {
+				d.add(ctx, *k)
+				d.sort()
+			}
+		}
+	}()
 }
 
 // sort puts runs before mere checks, which may be slow to fail.

@@ -84,20 +84,14 @@ func (d *dispatcher) followUp(ctx context.Context, j *spec.Job, o outcome) {
 	}
 }
 
-// reconsider takes a fresh look at a job, off the dispatcher's loop, and queues
-// it if it is due. The first look of a tick also says why a job is not.
+// reconsider takes a fresh look at a job, and queues it if it is due. The first look
+// of a tick also says why a job is not.
 func (d *dispatcher) reconsider(ctx context.Context, j *spec.Job, first bool) {
-	d.chores++
-	go func() {
+	d.await(ctx, func() *task {
 		k, err := d.afresh(ctx, j, first)
 		d.trouble(err)
-		d.done <- func() {
-			if d.chores--; k != nil {
-				d.add(ctx, *k)
-				d.sort()
-			}
-		}
-	}()
+		return k
+	})
 }
 
 func (t *tick) afresh(ctx context.Context, j *spec.Job, first bool) (*task, error) {

@@ -15,9 +15,13 @@ import (
 	"github.com/walle/walle/spec"
 )
 
-// surveyors is how many jobs are looked at together. Most of the time goes in
-// waiting for the disk, or for a lost run's processes to end.
-const surveyors = 16
+const (
+	// surveyors is how many jobs are looked at together. Most of the time goes in
+	// waiting for the disk.
+	surveyors = 16
+	// straggle is how long the other jobs wait for the look at one.
+	straggle = time.Second
+)
 
 // A task is a job that needs more than its record brought up to date.
 type task struct {
@@ -29,34 +33,39 @@ type task struct {
 	loaded time.Time // by the monotonic clock
 }
 
+// A finding is what the survey made of one job.
+type finding struct {
+	sleep *catalog.Sleep // nil if the job could not be brought up to date
+	at    time.Time
+	work  *task
+}
+
 // survey brings every job that woke up to date, and returns those with work to do.
-func (t *tick) survey() []task {
+// It leaves behind any that is slow to look at, as when its record is locked or its
+// files are vast: those stay awake, and their findings come on the late channels.
+func (t *tick) survey() (tasks []task, late []<-chan finding) {
 	var (
 		mu      sync.Mutex
-		tasks   []task
 		workers sync.WaitGroup
 	)
 	names := make(chan string)
 	for range min(surveyors, len(t.catalog.Woke)) {
 		workers.Go(func() {
 			for name := range names {
-				s := ledger.Subject{Name: name, Job: t.catalog.Set.Job(name)}
-				var sleep catalog.Sleep
-				if s.Job != nil && s.Job.RequireAcceptance {
-					sleep.Watched = catalog.Stamp(inspect.Watched(s.Job))
-				}
-				r, work, err := t.consider(s, true)
-				if t.trouble(err); err != nil {
-					continue
-				}
-				now := t.Ledger.Clock.Now()
-				if sleep.Until = r.Wake(s.Job, now); s.Job != nil {
-					sleep.Chance = r.NextChance(s.Job, now)
-					t.plan(sleep.Chance)
-				}
-				mu.Lock()
-				if t.catalog.Rest(name, sleep, now); work != nil {
-					tasks = append(tasks, *work)
+				found := make(chan finding, 1)
+				go func() { found <- t.find(name) }()
+				select {
+				case f := <-found:
+					mu.Lock()
+					if f.sleep != nil {
+						t.catalog.Rest(name, *f.sleep, f.at)
+					}
+					if f.work != nil {
+						tasks = append(tasks, *f.work)
+					}
+				case <-time.After(straggle):
+					mu.Lock()
+					late = append(late, found)
 				}
 				mu.Unlock()
 			}
@@ -67,7 +76,27 @@ func (t *tick) survey() []task {
 	}
 	close(names)
 	workers.Wait()
-	return tasks
+	t.recovering.Lock() // a lost run's processes end before new runs start
+	defer t.recovering.Unlock()
+	return tasks, late
+}
+
+func (t *tick) find(name string) finding {
+	s := ledger.Subject{Name: name, Job: t.catalog.Set.Job(name)}
+	var sleep catalog.Sleep
+	if s.Job != nil && s.Job.RequireAcceptance {
+		sleep.Watched = catalog.Stamp(inspect.Watched(s.Job))
+	}
+	r, work, err := t.consider(s, true)
+	if t.trouble(err); err != nil {
+		return finding{}
+	}
+	now := t.Ledger.Clock.Now()
+	if sleep.Until = r.Wake(s.Job, now); s.Job != nil {
+		sleep.Chance = r.NextChance(s.Job, now)
+		t.plan(sleep.Chance)
+	}
+	return finding{&sleep, now, work}
 }
 
 // consider updates one job, and returns a task if there is more to do. If not, and
@@ -95,7 +124,9 @@ func (t *tick) update(s ledger.Subject) (job.Record, error) {
 		keeper.EndOrphans(t.Ledger, r)
 	}
 	if err == nil && keeper.NeedsRecovery(r) {
-		if _, err = keeper.RecoverIfLost(t.Ledger, s); err == nil {
+		t.recovering.RLock()
+		_, err = keeper.RecoverIfLost(t.Ledger, s)
+		if t.recovering.RUnlock(); err == nil {
 			r, changed, err = t.Ledger.Peek(s)
 		}
 	}

@@ -70,6 +70,8 @@ type tick struct {
 	beat      sync.Once
 	urgent    atomic.Bool // some run has gone to Needs You since the last pump
 
+	recovering sync.RWMutex // read-locked for each lost run that is being recovered
+
 	mu      sync.Mutex // guards what follows, and the calls in Options
 	report  Report
 	entries map[string]int // where each job's latest is in report
@@ -103,13 +105,13 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		lastTick := t.stamp()
 		t.recordSettings(set)
 		t.deliverKept()
-		work := t.survey()
+		work, late := t.survey()
 		t.catalog.Save(t.report.At)
 		t.report.NextJob, t.report.NextAt = t.catalog.NextChance()
 		t.plan(t.report.NextAt)
 		var chores sync.WaitGroup // beside the jobs, so that neither waits for the other
 		chores.Go(func() { t.upkeep(lastTick) })
-		t.dispatch(ctx, work)
+		t.dispatch(ctx, work, late)
 		chores.Wait()
 		t.finish(ctx)
 	}
