@@ -52,6 +52,7 @@ func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
 	if n := len(past.Runs); Cautious(j) || n > 0 && past.Runs[n-1].N < past.Highest {
 		r.Slots.Through = later(r.Slots.Through, now.Add(-r.Slots.Offset))
 	}
+	r.Triggers.Watch = Watch{Of: watchName(j), Doubted: watch(j) != nil && past.Highest+len(past.Events) > 0}
 	r.Note(event.Restored, "", "the job's record was rebuilt from its history", now)
 }
 
