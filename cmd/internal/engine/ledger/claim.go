@@ -97,7 +97,7 @@ func (t *Tenure) Publish(live job.Live, end job.Ending) (job.Record, error) {
 		if r.Damage != nil {
 			return t.fileResult(live, end, now)
 		}
-		if last := r.Last(); last.N != live.N || last.Stop != end.Stop || last.Error != end.Error {
+		if last := r.Last(); last.N != live.N || !job.Records(last, end.Outcome) {
 			if err := r.Finish(live.N, end, now); err != nil {
 				return err
 			}

@@ -61,7 +61,7 @@ func (l *Ledger) Deliver(k Kept) (r job.Record, late bool, err error) {
 	}
 	if errors.Is(err, job.ErrFenced) {
 		past, _ := l.Run(r, k.Live.N) // it may have been published after all, by a write whose answer was lost
-		if late, err = past.Stop != k.Outcome.Stop || past.Error != k.Outcome.Error, nil; late {
+		if late, err = !job.Records(past, k.Outcome), nil; late {
 			err = l.Late(k.Live, k.Outcome)
 		}
 	}

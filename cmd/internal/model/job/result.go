@@ -59,6 +59,13 @@ type Ending struct {
 	Followers   []string    // the jobs that run after this one succeeds
 }
 
+// Records reports whether a finished run is what Finish makes of this outcome, by
+// which a write whose answer was lost knows its own work.
+func Records(done run.Run, o run.Outcome) bool {
+	o = o.WithDenials()
+	return done.Error == o.Error && (done.Stop == o.Stop || o.Stop == run.Lost && done.Stop == run.Stopped)
+}
+
 // Finish applies the end of run n. Observe must follow, to raise or clear the
 // job's conditions.
 func (r *Record) Finish(n int, end Ending, now time.Time) error {
