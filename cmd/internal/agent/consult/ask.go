@@ -94,7 +94,7 @@ func reserve(l *ledger.Ledger, settings spec.Settings, b spec.Budget) (settle fu
 		return func([]run.Attempt) error { return nil }, nil
 	}
 	for seat := 0; ; seat++ {
-		name := fmt.Sprint("@ask-", seat)
+		name := fmt.Sprint(ledger.Asker, seat)
 		lease, err := l.Store.Hold(ledger.JobLease(name))
 		if errors.Is(err, state.ErrHeld) {
 			continue

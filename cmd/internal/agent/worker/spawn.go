@@ -74,7 +74,7 @@ func Free(l *ledger.Ledger, recipes *spec.Set, name string) error {
 		return err
 	case r.Hold != nil:
 		return fmt.Errorf("%s is held\n  hint: choose another name, or reconcile run %s", name, run.ID(name, r.Hold.N))
-	case ledger.Going(r):
+	case r.Going():
 		return fmt.Errorf("%s is still going\n  hint: choose another name, or cancel it", name)
 	}
 	return nil

@@ -24,6 +24,9 @@ func (l *Ledger) Today(s spec.Settings) string {
 	return budget.Day(l.Clock.Now().In(zone))
 }
 
+// Asker starts the name under which a question, which has no job, reserves from a pool.
+const Asker = "@ask-"
+
 // Pool reads a Budget's pool, with its dead reservations swept.
 func (l *Ledger) Pool(b spec.Budget) (budget.Pool, error) {
 	p, err := state.Get[budget.Pool](l.Store, poolKey(b.Name))
@@ -65,7 +68,7 @@ func (l *Ledger) sweepPool(p *budget.Pool, own string) (passed []string) {
 			continue
 		}
 		switch r, err := l.Record(name); {
-		case !strings.HasPrefix(id, event.Self[:1]) && (errors.Is(err, fs.ErrNotExist) || err == nil && r.Damage == nil && n > r.LastRun):
+		case !strings.HasPrefix(id, Asker) && (errors.Is(err, fs.ErrNotExist) || err == nil && r.Damage == nil && n > r.LastRun):
 			delete(p.Reserved, id)
 		case err != nil || len(r.Events) == 0 && (r.Live == nil || r.Live.N != n):
 			passed = append(passed, p.Settle(id, 0, false)...)

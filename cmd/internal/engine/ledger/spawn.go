@@ -1,12 +1,10 @@
 package ledger
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -96,12 +94,7 @@ func (l *Ledger) AddSpawnsIf(set *spec.Set, wanted func(name string) bool) {
 
 func (l *Ledger) ended(name string) bool {
 	r, err := l.Record(name)
-	return err == nil && !Going(r)
-}
-
-// Going reports whether a spawned job is running, or will run with no further word.
-func Going(r job.Record) bool {
-	return r.Live != nil || len(r.Triggers.Pending) > 0 || r.Again != nil && r.Again.Reason != ""
+	return err == nil && !r.Going()
 }
 
 // retired stands for a spawn that has ended and no longer loads, as when its Provider
@@ -115,42 +108,4 @@ func retired(name, dir string, cause error) (*spec.Job, error) {
 		Run        []string `json:"run"`
 	}{name, "Automation", why, []string{"false"}})
 	return Spawn{Dir: dir, Recipe: string(recipe)}.Job(spec.Empty(dir))
-}
-
-// delegations is the key that signs envelopes, and those that have been used.
-type delegations struct {
-	Key   string               `json:"key"`
-	Spent map[string]time.Time `json:"spent,omitempty"` // until each expires
-}
-
-const delegationsKey = "delegations"
-
-// DelegationKey returns the key that signs envelopes, making it the first time.
-func (l *Ledger) DelegationKey() (key []byte, err error) {
-	err = Update(l, delegationsKey, func(d *delegations, exists bool) error {
-		if exists {
-			key = []byte(d.Key)
-			return state.Unchanged
-		}
-		d.Key = rand.Text() + rand.Text()
-		key = []byte(d.Key)
-		return nil
-	})
-	return key, err
-}
-
-// SpendEnvelope records an envelope's use, and reports whether it is the first.
-func (l *Ledger) SpendEnvelope(id string, expires time.Time) (fresh bool, err error) {
-	err = Update(l, delegationsKey, func(d *delegations, exists bool) error {
-		_, spent := d.Spent[id]
-		if fresh = exists && !spent; !fresh {
-			return state.Unchanged
-		}
-		kept := map[string]time.Time{id: expires}
-		maps.DeleteFunc(d.Spent, func(_ string, until time.Time) bool { return until.Before(l.Clock.Now()) })
-		maps.Copy(kept, d.Spent)
-		d.Spent = kept
-		return nil
-	})
-	return fresh, err
 }

@@ -24,6 +24,17 @@ func (r *Record) Enable(now time.Time) {
 	}
 }
 
+// Ailing reports whether there is anything that a probe could find mended.
+func (r *Record) Ailing() bool {
+	return r.Breaker.Failures > 0 || r.SetupNeeded() != "" || r.Obstacle != nil
+}
+
+// Going reports whether the job is running, or has work that will start with no
+// further word and at no slot.
+func (r *Record) Going() bool {
+	return r.Live != nil || len(r.Triggers.Pending) > 0 || r.Again != nil && r.Again.Reason != ""
+}
+
 // Cancel asks the live run to stop. With none, it drops the work that waits to
 // start, and reports whether there was any.
 func (r *Record) Cancel(now time.Time) bool {
@@ -31,7 +42,7 @@ func (r *Record) Cancel(now time.Time) bool {
 		r.Live.Cancel = true
 		return true
 	}
-	waiting := len(r.Triggers.Pending) > 0 || r.Again != nil && r.Again.Reason != ""
+	waiting := r.Going()
 	if waiting {
 		r.dropPending("a person cancelled it", now)
 		r.Again = nil

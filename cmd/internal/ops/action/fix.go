@@ -119,7 +119,7 @@ func cutOff(s *site.Site, name string, spawn ledger.Spawn) (string, error) {
 	if earlier == spawn && unfinished && (last.Stop == run.Lost || last.Status == run.Pending) {
 		return last.ID(), nil
 	}
-	if ledger.Going(r) {
+	if r.Going() {
 		_, err = askToStop(s, ledger.About(j), 0)
 	}
 	return "", err

@@ -87,7 +87,7 @@ func vet(s *site.Site, j *spec.Job, req Request) (from int, err error) {
 		return 0, notHere(s, j, r)
 	case keeper.HasWaiter(r):
 		return 0, refusal(s, j)
-	case req.Reason == run.Probe && r.BarsCommand(j, run.Probe) == "" && r.Breaker.Failures == 0 && r.SetupNeeded() == "" && r.Obstacle == nil:
+	case req.Reason == run.Probe && r.BarsCommand(j, run.Probe) == "" && !r.Ailing():
 		return 0, ErrNotFailing
 	case req.From == "":
 		return 0, nil

@@ -62,11 +62,11 @@ func actions(j *spec.Job, r *job.Record) []string {
 		}
 	}
 	offer("run", valid && !waiting && r.BarsCommand(j, run.Manual) == "")
-	offer("probe", valid && !waiting && r.BarsCommand(j, run.Probe) == "" && (r.Breaker.Failures > 0 || r.SetupNeeded() != "" || r.Obstacle != nil))
+	offer("probe", valid && !waiting && r.BarsCommand(j, run.Probe) == "" && r.Ailing())
 	offer("recheck", r.State == job.NeedsSetup)
 	offer("enable", j.Enabled && j.Deprecated == "" && (r.Disabled || r.Breaker.Open()))
 	offer("disable", !r.Off)
-	offer("cancel", r.Live != nil || waiting || len(r.Triggers.Pending) > 0)
+	offer("cancel", waiting || r.Going())
 	offer("steer", r.Live != nil && j.Agent != nil)
 	offer("accept", valid && r.Unaccepted != "")
 	return all

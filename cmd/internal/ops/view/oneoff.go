@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/keeper"
-	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -20,7 +19,7 @@ func oneOff(j *spec.Job) bool { return j.Origin.Recipes == "" }
 
 // Finished reports whether a job is a one-off that runs no more unless it is asked to.
 func Finished(j *spec.Job, r job.Record) bool {
-	return oneOff(j) && len(j.Problems) == 0 && !ledger.Going(r) && !keeper.HasWaiter(r)
+	return oneOff(j) && len(j.Problems) == 0 && !r.Going() && !keeper.HasWaiter(r)
 }
 
 // unlisted reports whether a job is of no more interest, unless it is asked for by name.
