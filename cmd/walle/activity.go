@@ -62,7 +62,7 @@ func health(c *call, s *site.Site) error {
 		t.row("running", fmt.Sprint(h.Running))
 		t.row("recent runs", counts(p, h.RecentRuns))
 		t.row("inbox", fmt.Sprint(h.Inbox))
-		t.row("alerts", fmt.Sprintf("%d pending, %d dead", h.PendingAlerts, h.DeadLetters))
+		t.row("alerts", fmt.Sprintf("%d pending, %d dead", h.Alerts.Pending, h.Alerts.Dead))
 		t.write(p)
 	})
 }

@@ -119,8 +119,10 @@ func (l line) checkFlags() error {
 		typed, value, _ := strings.Cut(word, "=")
 		flag, _ := findFlag(l.command.allFlags(), strings.TrimLeft(typed, "-"))
 		if _, numeric := flag.(*cli.IntFlag); numeric {
-			if _, err := strconv.Atoi(value); err != nil {
+			if n, err := strconv.Atoi(value); err != nil {
 				return site.Usagef("%s: %q is not a whole number", typed, value)
+			} else if n < 0 && slices.Contains(flag.Names(), "limit") {
+				return site.Usagef("%s: %d is below 0\n  hint: 0 shows all", typed, n)
 			}
 		}
 		if name := strings.TrimLeft(typed, "-"); !slices.Contains(names, name) {

@@ -17,8 +17,8 @@ import (
 )
 
 type logText struct {
-	Run    string `json:"run"`
-	Output string `json:"output"`
+	Run  string `json:"run"`
+	Text string `json:"text"`
 
 	Elsewhere *string `json:"elsewhere"` // where the whole of it is, if not here
 }

@@ -151,7 +151,7 @@ func writeReview(p *page, v view.PackReview) {
 	p.line("files")
 	var t table
 	for _, f := range v.Files {
-		about := words.Count(f.Bytes, "byte")
+		about := words.Count(f.Size, "byte")
 		if f.Executable {
 			about += ", executable"
 		}

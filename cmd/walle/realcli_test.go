@@ -128,7 +128,7 @@ phases:
   - {prompt: Build the wall., if_interrupted: rerun, proof: [{command: test -e wall}]}`, cli, next)
 	wait = d.begin(walle, "tick")
 	d.await("the model to hang", func() bool { return len(d.asked("first")) == 4 })
-	return d.runs()[0].KeeperPID, wait
+	return *d.runs()[0].KeeperPID, wait
 }
 
 func wantTakenOver(d *desk) {

@@ -65,7 +65,7 @@ func reportPermissions(c *call, s *site.Site) error {
 		var t table
 		t.row("JOB", "SURFACE", "TARGET", "ENFORCEMENT", "ACCEPTANCE")
 		for _, g := range v.Grants {
-			t.row(g.Job, g.Surface, g.Target, g.Enforcement, word(p, g.Acceptance))
+			t.row(g.Job, g.Surface, g.Target, g.Held(), word(p, g.Acceptance))
 		}
 		if t.write(p); len(v.Packs) > 0 {
 			p.line("\nTrusting a pack's publisher accepts none of its jobs, and accepting one trusts nobody.")

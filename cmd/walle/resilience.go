@@ -95,7 +95,7 @@ func writeMatrix(p *page, report matrix.Report) {
 }
 
 func onlyFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "only", Usage: "run only the scenario `NAME`; it may be given more than once"}
+	return repeated("only", "run only the scenario `NAME`; it may be given more than once")
 }
 
 func scenariosAsked(c *call) ([]string, error) {
@@ -103,7 +103,7 @@ func scenariosAsked(c *call) ([]string, error) {
 	for _, s := range matrix.Scenarios() {
 		known = append(known, s.Name)
 	}
-	only := slices.Compact(slices.Sorted(slices.Values(c.StringSlice("only"))))
+	only := slices.Compact(slices.Sorted(slices.Values(c.texts("only"))))
 	for _, name := range only {
 		if slices.Contains(known, name) {
 			continue

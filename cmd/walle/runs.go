@@ -38,7 +38,7 @@ func limitFlag() cli.Flag {
 
 func (c *call) limit() int {
 	if c.IsSet("n") || c.Bool("json") {
-		return max(0, c.Int("n"))
+		return c.Int("n")
 	}
 	return job.RecentRuns
 }

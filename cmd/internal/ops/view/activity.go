@@ -54,22 +54,27 @@ func ActivityOf(s *site.Site, names []string, limit int) (Activity, error) {
 
 // Health is counts and times only, so that it is safe to send anywhere.
 type Health struct {
-	At            Time               `json:"at"`
-	LastTickAt    Time               `json:"last_tick_at"`
-	TicksStopped  bool               `json:"ticks_stopped"`
-	Jobs          map[job.State]int  `json:"jobs"`
-	Running       int                `json:"running"`
-	RecentRuns    map[run.Status]int `json:"recent_runs"`
-	Inbox         int                `json:"inbox"`
-	PendingAlerts int                `json:"pending_alerts"`
-	DeadLetters   int                `json:"dead_letters"`
+	At           Time               `json:"at"`
+	LastTickAt   Time               `json:"last_tick_at"`
+	TicksStopped bool               `json:"ticks_stopped"`
+	Jobs         map[job.State]int  `json:"jobs"`
+	Running      int                `json:"running"`
+	RecentRuns   map[run.Status]int `json:"recent_runs"`
+	Inbox        int                `json:"inbox"`
+	Alerts       AlertCounts        `json:"alerts"`
+}
+
+// AlertCounts is the part of Alerts that names nothing.
+type AlertCounts struct {
+	Pending int `json:"pending"`
+	Dead    int `json:"dead"`
 }
 
 // HealthOf counts what is in a status.
 func HealthOf(s Status) Health {
 	h := Health{
 		At: s.At, LastTickAt: s.LastTickAt, TicksStopped: s.TicksStopped, Jobs: map[job.State]int{}, RecentRuns: map[run.Status]int{},
-		Inbox: s.Inbox, PendingAlerts: s.Alerts.Pending, DeadLetters: s.Alerts.Dead,
+		Inbox: s.Inbox, Alerts: AlertCounts{s.Alerts.Pending, s.Alerts.Dead},
 	}
 	for _, j := range s.Jobs {
 		if h.Jobs[j.State]++; j.Running != nil {

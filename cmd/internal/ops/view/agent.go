@@ -28,7 +28,7 @@ type Route struct {
 	Circuit     string            `json:"circuit"` // closed, open, or half_open when a probe is due
 	Class       *run.Class        `json:"class"`
 	LastError   *string           `json:"last_error"`
-	Failures    int               `json:"failures"`
+	Failures    int               `json:"consecutive_failures"`
 	OpenedAt    Time              `json:"opened_at"`
 	NextProbeAt Time              `json:"next_probe_at"`
 }

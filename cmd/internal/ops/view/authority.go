@@ -107,7 +107,11 @@ func notes(j *spec.Job) []string {
 	return notes
 }
 
-const notEnforced = "declared, not enforced"
+// declared is the enforcement of a grant that nothing holds a job to, and notEnforced is that in words.
+const (
+	declared    = "declared"
+	notEnforced = declared + ", not enforced"
+)
 
 // Permissions is the authority of every job, by target.
 type Permissions struct {
@@ -120,8 +124,16 @@ type Grant struct {
 	Job         string `json:"job"`
 	Surface     string `json:"surface"` // write, tool, network or trigger
 	Target      string `json:"target"`
-	Enforcement string `json:"enforcement"`
-	Acceptance  string `json:"acceptance"` // accepted, unaccepted or not required
+	Enforcement string `json:"enforcement"` // enforced, declared or unconfined
+	Acceptance  string `json:"acceptance"`  // accepted, unaccepted or not_required
+}
+
+// Held says in words how far the job is held to the grant.
+func (g Grant) Held() string {
+	if g.Enforcement == declared {
+		return notEnforced
+	}
+	return g.Enforcement
 }
 
 // PermissionsOf lists what each valid job may touch.
@@ -129,7 +141,7 @@ func PermissionsOf(s *site.Site) Permissions {
 	s, _ = s.Preloaded()   // what cannot be read is not accepted
 	packs, _ := PacksOf(s) // a pack whose signer cannot be judged says so
 	v := Permissions{Grants: []Grant{}, Packs: packs.Packs}
-	confined := notEnforced
+	confined := declared
 	if enforced, _ := confine.Enforced(); enforced {
 		confined = "enforced"
 	}
@@ -137,7 +149,7 @@ func PermissionsOf(s *site.Site) Permissions {
 		if len(j.Problems) > 0 {
 			continue
 		}
-		acceptance := "not required"
+		acceptance := "not_required"
 		if j.RequireAcceptance {
 			if acceptance = "unaccepted"; ProposalOf(s, j).Accepted {
 				acceptance = "accepted"
@@ -157,7 +169,7 @@ func PermissionsOf(s *site.Site) Permissions {
 			grant("tool", "unconfined", "any")
 		}
 		grant("tool", "enforced", j.Permissions.Tools...)
-		grant("network", notEnforced, j.Permissions.Network...)
+		grant("network", declared, j.Permissions.Network...)
 		if j.Trigger != nil && j.Trigger.Webhook != nil {
 			target := "webhook"
 			if j.Trigger.Webhook.SecretEnv != "" {

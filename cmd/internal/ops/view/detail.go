@@ -15,16 +15,16 @@ const upcomingTimes = 5
 
 // A JobDetail is all about one job.
 type JobDetail struct {
-	Job             Card     `json:"job"`
-	Runs            []Run    `json:"runs"` // newest first
-	More            bool     `json:"more"`
-	Upcoming        []Time   `json:"upcoming"`
-	Events          []Notice `json:"events"`
-	Inbox           []Item   `json:"inbox"`
-	Budget          *Budget  `json:"budget"`
-	Agent           bool     `json:"agent"`            // it has prompts
-	NeedsAcceptance bool     `json:"needs_acceptance"` // it runs only as accepted
-	Actions         []string `json:"actions"`          // those that make sense now
+	Job               Card     `json:"job"`
+	Runs              []Run    `json:"runs"` // newest first
+	More              bool     `json:"more"`
+	Upcoming          []Time   `json:"upcoming"`
+	Events            []Notice `json:"events"`
+	Items             []Item   `json:"items"` // of the inbox
+	Budget            *Budget  `json:"budget"`
+	Agent             bool     `json:"agent"`              // it has prompts
+	RequireAcceptance bool     `json:"require_acceptance"` // it runs only as accepted
+	Actions           []string `json:"actions"`            // those that make sense now
 }
 
 // JobDetailOf returns a job with up to limit of its runs, and as many events.
@@ -41,12 +41,12 @@ func JobDetailOf(s *site.Site, name string, limit int) (JobDetail, error) {
 	activity, _ := ActivityOf(s, []string{name}, limit) // doctor reports what cannot be read
 	inbox, _ := InboxOf(s)
 	v := JobDetail{
-		Runs: runs.Runs, More: runs.More, Upcoming: []Time{}, Events: activity.Events, Agent: j.Agent != nil, NeedsAcceptance: j.RequireAcceptance,
-		Inbox: slices.DeleteFunc(inbox.Items, func(i Item) bool { return Or(i.Job) != name }), Actions: []string{},
+		Runs: runs.Runs, More: runs.More, Upcoming: []Time{}, Events: activity.Events, Agent: j.Agent != nil, RequireAcceptance: j.RequireAcceptance,
+		Items: slices.DeleteFunc(inbox.Items, func(i Item) bool { return Or(i.Job) != name }), Actions: []string{},
 	}
-	v.Job = cardOf(JobOf(s, j), v.Inbox)
+	v.Job = cardOf(JobOf(s, j), v.Items)
 	if r, _, err := s.Peek(ledger.About(j)); err == nil { // or else the card says so
-		v.Upcoming, v.Actions = coming(s, j, &r, upcomingTimes), actions(j, &r)
+		v.Upcoming, v.Actions = upcoming(s, j, &r, upcomingTimes), actions(j, &r)
 	}
 	if len(j.Problems) == 0 && j.Budget != nil {
 		v.Budget = new(budgetOf(s, j))

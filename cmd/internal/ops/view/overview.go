@@ -24,7 +24,7 @@ type Overview struct {
 	Heals      []Heal          `json:"heals"`      // the latest of those, newest first
 	Items      []Item          `json:"items"`      // of the inbox, those that no job stands for
 	Problems   []spec.Problem  `json:"problems"`   // likewise
-	Unreadable *string         `json:"unreadable"` // what could not be read, so that the rest may be incomplete
+	Unreadable []string        `json:"unreadable"` // what could not be read, so that the rest may be incomplete
 	Connected  Connected       `json:"connected"`
 }
 
@@ -94,9 +94,9 @@ func (r *Roster) Overview(s *site.Site, q Search) (Overview, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	inbox, err := InboxOf(s)
-	v := Overview{At: Time{s.Clock.Now()}, Recipes: s.Set.Dir, State: s.Store.Dir(), Inbox: len(inbox.Items), Connected: connected(s)}
+	v := Overview{At: Time{s.Clock.Now()}, Recipes: s.Set.Dir, State: s.Store.Dir(), Inbox: len(inbox.Items), Unreadable: []string{}, Connected: connected(s)}
 	if err = cmp.Or(r.update(s), err); err != nil {
-		v.Unreadable = Maybe(err.Error())
+		v.Unreadable = append(v.Unreadable, err.Error())
 	}
 	items := map[string][]Item{}
 	for _, item := range inbox.Items {

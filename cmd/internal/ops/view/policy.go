@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/walle/walle/cmd/internal/agent/gate"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/spec"
 )
@@ -9,7 +10,7 @@ import (
 type Policy struct {
 	File      *string        `json:"file"`
 	Problems  []spec.Problem `json:"problems"`
-	Escalate  bool           `json:"escalate"` // what no rule allows waits for a person
+	Default   gate.Verdict   `json:"default"` // for what no rule allows
 	Allow     []string       `json:"allow"`
 	Ask       []string       `json:"ask"`
 	Deny      []string       `json:"deny"`
@@ -23,8 +24,11 @@ func PolicyOf(s *site.Site) Policy {
 	p := s.Set.Policy
 	blocklist, _ := BlocklistOf(s) // its error is the Policy's problems
 	v := Policy{
-		File: Maybe(p.File), Problems: List(p.Problems), Escalate: p.Escalate, Allow: List(p.Allow), Ask: List(p.Ask), Deny: List(p.Deny),
+		File: Maybe(p.File), Problems: List(p.Problems), Default: gate.Approve, Allow: List(p.Allow), Ask: List(p.Ask), Deny: List(p.Deny),
 		Blocklist: blocklist, Verifier: routeNames(p.Verifier.Routes), Rescue: routeNames(p.Rescue),
+	}
+	if p.Escalate {
+		v.Default = gate.Escalate
 	}
 	if !p.Verifier.Command.IsZero() {
 		v.Verifier = []string{"command"} // its text may hold a secret

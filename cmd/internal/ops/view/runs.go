@@ -39,7 +39,7 @@ type Run struct {
 	StartedAt   Time       `json:"started_at"`
 	FinishedAt  Time       `json:"finished_at"`
 	DurationMS  *int64     `json:"duration_ms"`
-	KeeperPID   int        `json:"keeper_pid"`
+	KeeperPID   *int       `json:"keeper_pid"`
 	Host        *string    `json:"host"` // null for a run outside a fleet
 	Workspace   *string    `json:"workspace"`
 	Phases      []Phase    `json:"phases"`
@@ -189,7 +189,7 @@ func RunOf(l *ledger.Ledger, r run.Run) Run {
 	v := Run{
 		ID: r.ID(), Job: r.Job, Slot: Time{r.Slot}, MissedSlots: r.Missed, Reason: r.Reason, Status: r.Status,
 		StopReason: Maybe(r.Stop), ExitCode: r.ExitCode, Error: Maybe(r.Error), StartedAt: Time{r.StartedAt},
-		FinishedAt: Time{r.FinishedAt}, KeeperPID: r.Keeper.PID, Host: Maybe(r.Host), Workspace: Maybe(r.Workspace),
+		FinishedAt: Time{r.FinishedAt}, KeeperPID: Maybe(r.Keeper.PID), Host: Maybe(r.Host), Workspace: Maybe(r.Workspace),
 		Phases: []Phase{}, ModelsTried: r.Agent.Tried(), Attempts: attemptsOf(r.Agent), Usage: Usage(r.Agent.Usage()),
 		Answer: Maybe(Or(r.Agent).Answer), Changes: List(Or(r.Agent).Changes), Repairs: repairsOf(r),
 	}

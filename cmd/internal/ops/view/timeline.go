@@ -21,21 +21,21 @@ const (
 
 // A Timeline is the past day's runs and the next day's.
 type Timeline struct {
-	At    Time   `json:"at"`
-	From  Time   `json:"from"`
-	To    Time   `json:"to"`
-	Lanes []Lane `json:"lanes"` // most urgent first, and then the latest to have run
-	More  int    `json:"more"`  // the jobs that were left out
+	At      Time   `json:"at"`
+	From    Time   `json:"from"`
+	To      Time   `json:"to"`
+	Lanes   []Lane `json:"lanes"`   // most urgent first, and then the latest to have run
+	Omitted int    `json:"omitted"` // the jobs that were left out
 }
 
 // A Lane is one job's part of a Timeline.
 type Lane struct {
-	Job       string    `json:"job"`
-	State     job.State `json:"state"`
-	Past      []Span    `json:"past"` // oldest first
-	Coming    []Time    `json:"coming"`
-	PastCut   bool      `json:"past_cut"` // the day held earlier runs
-	ComingCut bool      `json:"coming_cut"`
+	Job         string    `json:"job"`
+	State       job.State `json:"state"`
+	Past        []Span    `json:"past"` // oldest first
+	Upcoming    []Time    `json:"upcoming"`
+	PastCut     bool      `json:"past_cut"` // the day held earlier runs
+	UpcomingCut bool      `json:"upcoming_cut"`
 }
 
 // A Span is a run, as a Timeline shows it.
@@ -77,8 +77,8 @@ func timeline(s *site.Site, jobs []*Job) Timeline {
 	slices.SortStableFunc(active, func(a, b *Job) int {
 		return cmp.Or(cmp.Compare(trouble(a), trouble(b)), b.lastStart.Compare(a.lastStart))
 	})
-	v.More = max(0, len(active)-TimelineLanes)
-	for _, shown := range active[:len(active)-v.More] {
+	v.Omitted = max(0, len(active)-TimelineLanes)
+	for _, shown := range active[:len(active)-v.Omitted] {
 		j := s.Set.Job(shown.Name)
 		r, _, err := s.Peek(ledger.About(j))
 		if err != nil {
@@ -86,9 +86,9 @@ func timeline(s *site.Site, jobs []*Job) Timeline {
 		}
 		lane := Lane{Job: j.Name, State: r.State}
 		lane.Past, lane.PastCut = past(s.Ledger, r, v.From.Time)
-		lane.Coming = slices.DeleteFunc(coming(s, j, &r, LaneRuns+1), func(t Time) bool { return t.After(v.To.Time) })
-		if lane.ComingCut = len(lane.Coming) > LaneRuns; lane.ComingCut {
-			lane.Coming = lane.Coming[:LaneRuns]
+		lane.Upcoming = slices.DeleteFunc(upcoming(s, j, &r, LaneRuns+1), func(t Time) bool { return t.After(v.To.Time) })
+		if lane.UpcomingCut = len(lane.Upcoming) > LaneRuns; lane.UpcomingCut {
+			lane.Upcoming = lane.Upcoming[:LaneRuns]
 		}
 		v.Lanes = append(v.Lanes, lane)
 	}
@@ -115,9 +115,9 @@ func past(l *ledger.Ledger, record job.Record, from time.Time) (spans []Span, cu
 	return spans, cut
 }
 
-// coming returns up to n times at which a job is expected to start. Past the
+// upcoming returns up to n times at which a job is expected to start. Past the
 // next, nothing can be said of one that is failing, and nothing at all of one that waits on a check.
-func coming(s *site.Site, j *spec.Job, r *job.Record, n int) []Time {
+func upcoming(s *site.Site, j *spec.Job, r *job.Record, n int) []Time {
 	next := r.NextRun(j, s.Clock.Now())
 	if next.IsZero() || r.Obstacle != nil {
 		return []Time{}

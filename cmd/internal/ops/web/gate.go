@@ -10,8 +10,8 @@ func gateRoutes() []route {
 	return []route{
 		{"GET /api/gate", loggedIn, shows(view.PolicyOf)},
 		{"GET /api/gate/log", loggedIn, api(gateLog)},
-		{"GET /api/gate/learned", loggedIn, showsReadable(view.LearnedOf)},
-		{"POST /api/gate/learned/{id}/remove", loggedIn, api(removeLearned)},
+		{"GET /api/gate/rules", loggedIn, showsReadable(view.LearnedOf)},
+		{"POST /api/gate/rules/{id}/remove", loggedIn, api(removeLearned)},
 		{"GET /api/gate/rescues", loggedIn, showsReadable(view.RescuesOf)},
 		{"GET /api/approval-ai-refinement/warnings", loggedIn, showsReadable(view.GateWarningsOf)},
 		{"POST /api/approval-ai-refinement/warnings/{id}/dismiss", loggedIn, api(dismissWarning)},

@@ -35,11 +35,11 @@ func TestTheGate(t *testing.T) {
 	r.get("/api/approval-ai-refinement/warnings").is(http.StatusOK, "the prompt stayed")
 	r.post("/api/approval-ai-refinement/warnings/f1/dismiss", "").is(http.StatusOK, `"warnings":[]`)
 	r.get("/api/gate/rescues").is(http.StatusOK, `"fingerprint":"f1"`)
-	r.get("/api/gate/learned").is(http.StatusOK, `"id":"f1"`)
-	if got := r.post("/api/gate/learned/..%2F..%2Fweb%2Flogins/remove", ""); got.status == http.StatusOK {
+	r.get("/api/gate/rules").is(http.StatusOK, `"id":"f1"`)
+	if got := r.post("/api/gate/rules/..%2F..%2Fweb%2Flogins/remove", ""); got.status == http.StatusOK {
 		t.Errorf("a path was taken for an id: %s", got.body)
 	}
-	r.post("/api/gate/learned/f1/remove", "").is(http.StatusOK, `"rules":[]`)
+	r.post("/api/gate/rules/f1/remove", "").is(http.StatusOK, `"rules":[]`)
 
 	r.write("policy.yaml", "kind: Policy\nalow: []\n")
 	r.get("/api/gate").is(http.StatusOK, `"problems":[{`)

@@ -142,15 +142,15 @@ func TestTheTimelineIsBounded(t *testing.T) {
 	r.seed("often", view.LaneRuns+5, time.Minute, nil)
 	r.seed("hourly", 40, time.Hour, nil)
 
-	if all := decoded[view.Timeline](r.get("/api/timeline")); len(all.Lanes) != view.TimelineLanes || all.More != 2 || all.Lanes[0].Job != "hourly" {
-		t.Errorf("%d lanes from %s, and %d more", len(all.Lanes), all.Lanes[0].Job, all.More)
+	if all := decoded[view.Timeline](r.get("/api/timeline")); len(all.Lanes) != view.TimelineLanes || all.Omitted != 2 || all.Lanes[0].Job != "hourly" {
+		t.Errorf("%d lanes from %s, and %d more", len(all.Lanes), all.Lanes[0].Job, all.Omitted)
 	}
 	hourly := decoded[view.Timeline](r.get("/api/timeline?job=hourly")).Lanes[0]
-	if len(hourly.Past) != 24 || hourly.Past[0].ID != "hourly.17" || hourly.PastCut || hourly.ComingCut || hourly.Coming[len(hourly.Coming)-1].Day() != 5 {
+	if len(hourly.Past) != 24 || hourly.Past[0].ID != "hourly.17" || hourly.PastCut || hourly.UpcomingCut || hourly.Upcoming[len(hourly.Upcoming)-1].Day() != 5 {
 		t.Errorf("hourly: %+v", hourly)
 	}
 	often := decoded[view.Timeline](r.get("/api/timeline?job=often")).Lanes[0]
-	if len(often.Past) != view.LaneRuns || len(often.Coming) != view.LaneRuns || !often.PastCut || !often.ComingCut {
+	if len(often.Past) != view.LaneRuns || len(often.Upcoming) != view.LaneRuns || !often.PastCut || !often.UpcomingCut {
 		t.Errorf("often: %+v", often)
 	}
 }

@@ -34,7 +34,7 @@ type Review struct {
 type Change struct {
 	Path       string `json:"path"`
 	Change     string `json:"change"` // added, changed, removed or same
-	Bytes      int    `json:"bytes"`
+	Size       int    `json:"size"`
 	Executable bool   `json:"executable"`
 }
 

@@ -65,14 +65,14 @@
  * @property {number} healed
  * @property {{id: string, job: string, at: string}[]} heals
  * @property {Problem[]} problems
- * @property {string | null} unreadable
+ * @property {string[]} unreadable
  * @property {Connected} connected
  */
 
 /**
  * @typedef {{id: string, status: string, started_at: string, finished_at: string | null}} Past
- * @typedef {{job: string, state: string, past: Past[], coming: string[], past_cut: boolean, coming_cut: boolean}} Lane
- * @typedef {{at: string, from: string, to: string, lanes: Lane[], more: number}} Timeline
+ * @typedef {{job: string, state: string, past: Past[], upcoming: string[], past_cut: boolean, upcoming_cut: boolean}} Lane
+ * @typedef {{at: string, from: string, to: string, lanes: Lane[], omitted: number}} Timeline
  */
 
 /**
@@ -82,10 +82,10 @@
  * @property {boolean} more
  * @property {string[]} upcoming
  * @property {Notice[]} events
- * @property {Item[]} inbox
+ * @property {Item[]} items
  * @property {Budget | null} budget
  * @property {boolean} agent
- * @property {boolean} needs_acceptance
+ * @property {boolean} require_acceptance
  * @property {string[]} actions
  */
 
@@ -182,7 +182,7 @@
  * @typedef {object} Policy
  * @property {string | null} file
  * @property {Problem[]} problems
- * @property {boolean} escalate
+ * @property {string} default
  * @property {string[]} allow
  * @property {string[]} ask
  * @property {string[]} deny

@@ -51,7 +51,7 @@ export function gatePage(visit) {
   const tabs = [{ value: "", text: "Log" }, { value: "policy", text: "Rules and blocklist" }, { value: "learned", text: "Learned" }, { value: "rescues", text: "Rescues" }];
   return {
     title: "Gate",
-    load: () => Promise.all([get("/api/gate"), get(`/api/gate/log?limit=${logged}`), get("/api/gate/learned"), get(warningsPath), get("/api/gate/rescues"), editor.load()]),
+    load: () => Promise.all([get("/api/gate"), get(`/api/gate/log?limit=${logged}`), get("/api/gate/rules"), get(warningsPath), get("/api/gate/rescues"), editor.load()]),
     view: (gate) => [
       heading({ title: "Gate", about: "Agents keep working, and dangerous calls wait for you. The gate catches mistakes; confinement is the boundary." }),
       invalidPolicy(gate[0]),
@@ -93,5 +93,5 @@ function learning({ rules, signals }) {
 
 /** @param {LearnedRule} rule */
 function remove({ id, rule }) {
-  ask({ title: "Remove this learned rule?", verb: "Remove the rule", submit: () => post(`/api/gate/learned/${id}/remove`) }, quote(rule));
+  ask({ title: "Remove this learned rule?", verb: "Remove the rule", submit: () => post(`/api/gate/rules/${id}/remove`) }, quote(rule));
 }

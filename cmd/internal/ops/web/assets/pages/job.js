@@ -41,7 +41,7 @@ export function jobPage({ name, refresh }) {
       heading({ title: name, crumbs: [["Overview", "/"]], badge: stateChip(detail.job.state), about: detail.job.description, actions: [jobButtons(detail), h("a.button", { href: `/studio/${name}` }, "Edit")] }),
       explanation(detail.job),
       headlines(detail.job),
-      timeline.lanes.some((lane) => lane.past.length + lane.coming.length > 0) && h("div.alone", null, timelineCard(timeline, timeline.lanes)),
+      timeline.lanes.some((lane) => lane.past.length + lane.upcoming.length > 0) && h("div.alone", null, timelineCard(timeline, timeline.lanes)),
       h("div.columns", null,
         h("div.stack", null, history(detail)),
         h("div.stack", null,

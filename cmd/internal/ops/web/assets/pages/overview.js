@@ -39,7 +39,7 @@ export function overviewPage({ redraw, refresh }) {
 
   /** @param {Overview & {timeline: Timeline}} data */
   function jobs(data) {
-    const lanes = data.timeline.lanes.filter((lane) => lane.past.length + lane.coming.length > 0);
+    const lanes = data.timeline.lanes.filter((lane) => lane.past.length + lane.upcoming.length > 0);
     const clear = () => filters.forEach((name) => filter(name)(""));
     if (!data.jobs.length) return [toolbar(data), h("div.card", null, empty("search", "No job matches", "Search looks at names, descriptions, states and errors.", button("Clear filters", clear)))];
     return [toolbar(data), jobList(data, limit < mostRows ? showMore : null), lanes.length > 0 && timelineCard(data.timeline, lanes)];
@@ -84,14 +84,14 @@ function headline(overview) {
   ].filter(Boolean).join(" · ");
   if (needy) return { title: `${count(needy, "job")} ${needy === 1 ? "needs" : "need"} you`, about };
   if (!sum(overview, "total")) return { title: "Welcome to walle" };
-  const well = connected.ticks.status === "alive" && !connected.barred && !inbox && !problems.length && !unreadable;
+  const well = connected.ticks.status === "alive" && !connected.barred && !inbox && !problems.length && !unreadable.length;
   return { title: well ? "Nothing needs you" : "walle needs you", about };
 }
 
 /** ownTrouble shows what is wrong that has no job's row to show it. @param {Overview} overview */
 function ownTrouble({ items, problems, unreadable }) {
   return [
-    unreadable && notice({ tone: "bad", mark: "alert", title: "Some state cannot be read, so this page may be incomplete" }, quote(unreadable), command("walle doctor")),
+    unreadable.length > 0 && notice({ tone: "bad", mark: "alert", title: "Some state cannot be read, so this page may be incomplete" }, quote(unreadable.join("\n")), command("walle doctor")),
     problems.length > 0 && notice({ tone: "bad", mark: "file", title: `${count(problems.length, "problem")} in the recipe folder` },
       problems.slice(0, 5).map((p) => h("p.soft", null, h("code", null, `${p.file}:${p.line}`), " ", p.message, p.hint && [". ", prose(p.hint)])),
       command("walle validate")),

@@ -82,7 +82,8 @@ function targets(grants) {
 
 /** @param {Target} target */
 function enforcement({ enforcement }) {
-  return enforcement === "enforced" ? chip("good", "shield", "Enforced") : chip(enforcement === "unconfined" ? "warn" : "plain", "info", label(enforcement));
+  if (enforcement === "declared") return chip("plain", "info", "Declared, not enforced");
+  return enforcement === "enforced" ? chip("good", "shield", "Enforced") : chip("warn", "info", label(enforcement));
 }
 
 /** @param {Target} target */

@@ -25,7 +25,7 @@ export function blocklist({ blocklist: { entries, added } }) {
 }
 
 /** @param {Policy} policy */
-export function rules({ file, escalate, allow, ask, deny, verifier }) {
+export function rules({ file, default: otherwise, allow, ask, deny, verifier }) {
   /** @param {string[]} all */
   const list = (all) => (all.length ? h("ul.cluster", null, all.map((rule) => h("li", null, h("code", null, rule)))) : h("span.faint", null, "none"));
   return card({ title: "Rules", aside: h("span.faint.small", null, "They apply in this order, after the blocklist.") }, body(facts([
@@ -33,7 +33,7 @@ export function rules({ file, escalate, allow, ask, deny, verifier }) {
     ["Ask", list(ask)],
     ["Allow", list(allow)],
     ["Verifier", list(verifier)],
-    ["All else", escalate ? "waits for a person" : "is approved, once"],
+    ["All else", otherwise === "escalate" ? "waits for a person" : "is approved, once"],
     ["Policy", file ? h("code", { title: file }, file.split("/").at(-1)) : h("span.faint", null, "No recipe holds one, so these are the defaults.")],
   ])));
 }

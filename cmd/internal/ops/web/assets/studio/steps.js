@@ -15,7 +15,7 @@ import { toast } from "../ui/toast.js";
 export async function standingOf({ changes: { name }, stored }) {
   /** @type {JobDetail} */
   const detail = await get(`/api/jobs/${name}?limit=1`);
-  const asks = detail.needs_acceptance && !stored.problems.length;
+  const asks = detail.require_acceptance && !stored.problems.length;
   return { detail, accepted: asks && (await get(`/api/jobs/${name}/terms`)).accepted };
 }
 
@@ -39,7 +39,7 @@ export function steps(draft, standing) {
     { title: "Accept", done: saved && standing.accepted, note: standing?.accepted && saved ? "Its terms are frozen" : "Freezes its terms", verb: "Accept…", act: () => accept(name) },
     { title: "Enable", done: !offInFile && !offByCommand, note: offInFile || offByCommand ? "It is switched off" : "It is switched on", verb: "Enable", act: enable },
     { title: "Run", done: false, note: last ? h("a", { href: `/runs/${last.id}` }, `Last run: ${last.status.replaceAll("_", " ")}`) : "It has not run yet", verb: "Run now", act: () => start(name, "run") },
-  ].filter((step) => step.title !== "Accept" || stored.kind === "Automation" || standing?.detail.needs_acceptance);
+  ].filter((step) => step.title !== "Accept" || stored.kind === "Automation" || standing?.detail.require_acceptance);
   const current = all.find((step) => !step.done);
 
   return h("ol.card.steps", { "aria-label": "Steps" }, all.map((step, i) =>

@@ -28,13 +28,13 @@ export function timelineCard(timeline, lanes) {
         h("text.now", { x: `${place(at)}%`, y: 13 }, "now"))),
       lanes.map((lane) => h("div.lane", { key: lane.job }, h("span.clip", null, jobLink(lane.job)),
         h("svg", { role: "img", "aria-label": summary(lane) }, rules, marks(lane, place)))))),
-    timeline.more > 0 && h("footer.faint.small", null, `The most urgent are shown, and ${count(timeline.more, "more job")} left out. Each job's page has its own timeline.`));
+    timeline.omitted > 0 && h("footer.faint.small", null, `The most urgent are shown, and ${count(timeline.omitted, "more job")} left out. Each job's page has its own timeline.`));
 }
 
 /** @param {Lane} lane @param {(time: string) => number} place */
-function marks({ past, coming, past_cut, coming_cut }, place) {
-  const dense = past.length + coming.length > 120;
-  const last = coming.at(-1);
+function marks({ past, upcoming, past_cut, upcoming_cut }, place) {
+  const dense = past.length + upcoming.length > 120;
+  const last = upcoming.at(-1);
   return h("g", { class: dense && "dense" },
     past_cut && past.length > 0 && cut(0, place(past[0].started_at), "Earlier runs are not drawn"),
     past.map((run) => {
@@ -44,8 +44,8 @@ function marks({ past, coming, past_cut, coming_cut }, place) {
       return h("a", { key: run.id, href: `/runs/${run.id}`, class: tone, tabindex: -1 },
         h("title", null, `${run.id}: ${text}\n${date(run.started_at)}`), h("line.ran", { x1: x, x2: x, y1: 11 - reach, y2: 11 + reach }));
     }),
-    coming.map((time) => place(time) < 100 && h("circle.coming", { key: time, cx: `${place(time)}%`, cy: 11 }, h("title", null, `Due ${date(time)}`))),
-    coming_cut && last && place(last) < 100 && cut(place(last), 100, "Later runs are not drawn"));
+    upcoming.map((time) => place(time) < 100 && h("circle.coming", { key: time, cx: `${place(time)}%`, cy: 11 }, h("title", null, `Due ${date(time)}`))),
+    upcoming_cut && last && place(last) < 100 && cut(place(last), 100, "Later runs are not drawn"));
 }
 
 /** @param {number} x @param {string} [kind] */
@@ -59,9 +59,9 @@ function cut(x1, x2, why) {
 }
 
 /** @param {Lane} lane */
-function summary({ past, coming }) {
+function summary({ past, upcoming }) {
   const succeeded = past.filter((run) => run.status === "succeeded").length;
-  return `${count(past.length, "run")}, of which ${succeeded} succeeded; ${coming.length ? `next at ${clock(coming[0])}` : "none coming"}`;
+  return `${count(past.length, "run")}, of which ${succeeded} succeeded; ${upcoming.length ? `next at ${clock(upcoming[0])}` : "none coming"}`;
 }
 
 /** everySixHours returns the local midnights, noons and sixes. @param {number} from @param {number} to */
