@@ -90,6 +90,8 @@ func runApp(words []string) error {
 		return complete(words[1:])
 	}
 	switch l := parseLine(words); {
+	case l.version && slices.Contains(l.flags, "--json"):
+		return printJSON(build{currentVersion()})
 	case l.version:
 		_, err := fmt.Println("walle", currentVersion())
 		return err

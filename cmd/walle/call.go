@@ -106,14 +106,18 @@ func (c *call) open(open func(recipes, state string, now clock.Clock) (*site.Sit
 // show prints a result: as JSON if that was asked for, and otherwise as text.
 func show[V any](c *call, v V, text func(*page)) error {
 	if c.Bool("json") {
-		out := json.NewEncoder(os.Stdout)
-		out.SetEscapeHTML(false)
-		out.SetIndent("", "  ")
-		return out.Encode(v)
+		return printJSON(v)
 	}
 	p := newPage(os.Stdout)
 	text(p)
 	return p.Flush()
+}
+
+func printJSON(v any) error {
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	out.SetIndent("", "  ")
+	return out.Encode(v)
 }
 
 func yesFlag() cli.Flag {

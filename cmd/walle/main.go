@@ -61,6 +61,11 @@ func main() {
 	os.Exit(e.code)
 }
 
+// A build is what `walle --version --json` prints.
+type build struct {
+	Version string `json:"version"`
+}
+
 func currentVersion() string {
 	if version != "" {
 		return version

@@ -24,7 +24,7 @@ func packCommand() command {
 			{
 				name: "rm", args: "NAME", summary: "delete a pack, and forget its acceptances", example: "walle pack rm ops",
 				about: "Its history stays, as does what its jobs wrote in packs/.data/NAME.",
-				flags: []cli.Flag{yesFlag()}, run: onSite(removePack),
+				flags: []cli.Flag{yesFlag()}, json: true, run: onSite(removePack),
 			},
 			packTrustCommand(), packKeygenCommand(), packSignCommand(),
 		},
@@ -103,17 +103,23 @@ func unaccepted(s *site.Site, p pack.Pack) (names []string) {
 	return names
 }
 
+type removedPack struct {
+	Name string         `json:"name"`
+	Jobs []view.PackJob `json:"jobs"` // as they were
+}
+
 func removePack(c *call, s *site.Site) error {
 	p, err := installedPack(c, s)
 	if err != nil {
 		return err
 	}
-	jobs := words.Count(len(view.PackOf(s, p).Jobs), "job")
+	v := removedPack{p.Name(), view.PackOf(s, p).Jobs}
+	jobs := words.Count(len(v.Jobs), "job")
 	if err := c.confirm("Delete " + short(p.Dir()) + ", with " + jobs + "?"); err != nil {
 		return err
 	}
 	if err := action.RemovePack(s, p); err != nil {
 		return err
 	}
-	return show(c, struct{}{}, func(out *page) { out.line("%s is removed, with %s", p.Name(), jobs) })
+	return show(c, v, func(out *page) { out.line("%s is removed, with %s", p.Name(), jobs) })
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/cmd/internal/setup/pack"
 	"github.com/walle/walle/cmd/internal/setup/signature"
 )
@@ -25,7 +26,7 @@ func packTrustCommand() command {
 		about:   "KEY is a .pub file, or its line that starts with RW. Trust says whose a pack is, and accepts no job.",
 		example: "walle pack trust alice.pub",
 		flags:   []cli.Flag{&cli.BoolFlag{Name: "remove", Usage: "stop trusting it; accepted jobs go on"}},
-		run:     onHost(trustKey),
+		json:    true, run: onHost(trustKey),
 	}
 }
 
@@ -35,7 +36,7 @@ func packKeygenCommand() command {
 		about: "It writes the secret key, and the public one beside it as a .pub file. It never overwrites either.\n" +
 			"The password comes from $" + passwordVariable + " or the terminal.",
 		flags: []cli.Flag{secretFlag(), &cli.BoolFlag{Name: "no-password", Usage: "leave the secret key unencrypted"}},
-		run:   makeKey,
+		json:  true, run: makeKey,
 	}
 }
 
@@ -44,7 +45,7 @@ func packSignCommand() command {
 		name: "sign", args: "DIR", summary: "sign a pack that you publish", example: "walle pack sign .",
 		about: "It writes pack.pub, pack.sum and pack.sum.minisig in DIR. Commit them, and sign again after any change.",
 		flags: []cli.Flag{secretFlag(), &cli.BoolFlag{Name: "sum-only", Usage: "write only pack.sum, for minisign to sign"}},
-		run:   signPack,
+		json:  true, run: signPack,
 	}
 }
 
@@ -77,14 +78,23 @@ func trustKey(c *call, s *site.Site) error {
 	if err == nil {
 		err = pack.SetTrust(s.Ledger, key, !c.Bool("remove"))
 	}
-	switch {
-	case err != nil:
-	case c.Bool("remove"):
-		fmt.Printf("%s is not trusted. Jobs that were accepted go on; `walle pack rm` stops them.\n", key.ID())
-	default:
-		fmt.Printf("%s is trusted. Each job of its packs still needs `walle accept`.\n", key.ID())
+	if err != nil {
+		return err
 	}
-	return err
+	return show(c, view.PublisherOf(s, &key), func(p *page) {
+		if c.Bool("remove") {
+			p.line("%s is not trusted. Jobs that were accepted go on; `walle pack rm` stops them.", key.ID())
+		} else {
+			p.line("%s is trusted. Each job of its packs still needs `walle accept`.", key.ID())
+		}
+	})
+}
+
+type madeKey struct {
+	Key        string `json:"key"` // the public one
+	KeyID      string `json:"key_id"`
+	SecretFile string `json:"secret_file"`
+	PublicFile string `json:"public_file"`
 }
 
 func makeKey(c *call) error {
@@ -111,8 +121,10 @@ func makeKey(c *call) error {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600), os.WriteFile(public, secret.Public().File(), 0o644)); err != nil {
 		return err
 	}
-	fmt.Printf("The secret key is %s, and the public one %s. Your users run:\n  walle pack trust %s\n", short(path), short(public), secret.Public())
-	return nil
+	v := madeKey{secret.Public().String(), secret.Public().ID(), path, public}
+	return show(c, v, func(p *page) {
+		p.line("The secret key is %s, and the public one %s. Your users run:\n  walle pack trust %s", short(path), short(public), v.Key)
+	})
 }
 
 func newPassword() (string, error) {
@@ -139,31 +151,43 @@ func askPassword(prompt string) (string, error) {
 	return string(password), err
 }
 
+// A signedPack has only its SumFile while the signing is left to minisign.
+type signedPack struct {
+	SumFile string  `json:"sum_file"`
+	Digest  *string `json:"digest"`
+	Key     *string `json:"key"`
+	KeyID   *string `json:"key_id"`
+}
+
 func signPack(c *call) error {
-	if c.Bool("sum-only") {
-		path, err := pack.Sum(c.arg())
-		if err == nil {
-			fmt.Printf("Now run: minisign -Sm %s\n", path)
-		}
+	dir, err := filepath.Abs(c.arg())
+	if err != nil {
 		return err
 	}
-	secret, err := readSecret(c)
+	v := signedPack{SumFile: pack.SumPath(dir)}
+	if c.Bool("sum-only") {
+		if err := pack.Sum(c.arg()); err != nil {
+			return err
+		}
+		return show(c, v, func(p *page) { p.line("Now run: minisign -Sm %s", pack.SumPath(c.arg())) })
+	}
+	secret, err := readSecret(c, dir)
 	if err != nil {
 		return err
 	}
 	digest, err := pack.Sign(c.arg(), secret)
-	if err == nil {
-		fmt.Printf("%s is signed by %s, and its digest is %s\n", c.arg(), secret.Public().ID(), digest)
+	if err != nil {
+		return err
 	}
-	return err
+	v.Digest, v.Key, v.KeyID = &digest, new(secret.Public().String()), new(secret.Public().ID())
+	return show(c, v, func(p *page) { p.line("%s is signed by %s, and its digest is %s", c.arg(), *v.KeyID, digest) })
 }
 
-func readSecret(c *call) (secret signature.Secret, err error) {
+func readSecret(c *call, dir string) (secret signature.Secret, err error) {
 	path, err := secretPath(c)
 	if err != nil {
 		return secret, err
 	}
-	dir, _ := filepath.Abs(c.arg())
 	if disk.Inside(dir, path) {
 		return secret, site.Usagef("the secret key %s is inside the pack, and would be published with it\n  hint: move it out", path)
 	}

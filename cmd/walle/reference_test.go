@@ -46,16 +46,22 @@ const referenceHead = `# Reference
 
 This page is generated from the help text and the schemas.
 
+## What stays the same
+
+A later release removes and changes none of these: commands, flags, exit codes, JSON fields, [HTTP routes](api.md), recipe keys, variables, metrics, and the names that the Go packages outside ` + "`internal`" + ` export. It also reads the state that an earlier one stored.
+
+It may add to any of them. So ignore JSON fields that you do not know, expect new values of a state, reason or type, and name the fields in a Go struct literal. Text for people may change: tables, messages, hints, and JSON fields that hold a sentence.
+
 ## Commands
 
-Flags work before or after arguments. Results go to stdout, and progress and errors to stderr. In JSON, times are RFC 3339 in UTC, an unknown value is null, and a list never is.
+Flags work before or after arguments. Results go to stdout, and progress and errors to stderr. In JSON, times are RFC 3339 in UTC, an unknown value is null, and a list never is. A command that fails before it has a result prints no object.
 
 | Exit code | Meaning |
 |---|---|
 | 0 | done |
 | 1 | the thing asked for failed, or needs a person |
 | 2 | bad usage, or an invalid recipe |
-| 3 | refused, for want of a confirmation |
+| 3 | refused, for want of a confirmation, or because an expectation was not met |
 
 Every command takes:
 

@@ -29,6 +29,11 @@ func commandFacts(_ *testing.T, _ *source, f facts) {
 	f.add("exit code: %d bad usage", exitUsage)
 	f.add("exit code: %d refused", exitRefused)
 	flagFacts(f, "every command", commonFlags())
+	for _, word := range []string{"--version", "-v", "version", "--help", "-h", "help"} {
+		if l := parseLine([]string{word}); l.version || l.help {
+			f.add("walle %s: exists", word)
+		}
+	}
 	eachCommand("walle", allCommands(), func(path string, c command) {
 		f.add("%s: exists", path)
 		flagFacts(f, path, c.ownFlags())
@@ -46,6 +51,9 @@ func commandFacts(_ *testing.T, _ *source, f facts) {
 func flagFacts(f facts, path string, flags []cli.Flag) {
 	for _, flag := range flags {
 		kind := strings.ToLower(strings.TrimSuffix(reflect.TypeOf(flag).Elem().Name(), "Flag"))
+		if generic, ok := flag.(*cli.GenericFlag); ok && reflect.TypeOf(generic.Value) == reflect.TypeFor[*texts]() {
+			kind = "string, repeated"
+		}
 		for _, name := range flag.Names() {
 			f.add("%s: %s%s %s", path, "--"[:min(2, len(name))], name, kind)
 		}
@@ -58,7 +66,10 @@ func flagFacts(f facts, path string, flags []cli.Flag) {
 // outputFacts are those of what commands print, and of what walle hands to a user's programs.
 func outputFacts(t *testing.T, s *source, f facts) {
 	groups, printed := s.lookUp(t, "cmd/walle", "groups"), map[string]bool{"walle schema": true} // which prints a schema as it is
-	follow := func(o types.Object) bool { return within("cmd/walle")(o) && o != groups }
+	follow := func(o types.Object) bool {                                                        // one that only describes a command is named for its example, and is not run
+		return within("cmd/walle")(o) && o != groups && !strings.HasSuffix(typeName(o.Type()), ") main.command")
+	}
+	f.shape("walle --version", s.lookUp(t, "cmd/walle", "build").Type())
 	s.commandsIn(s.bodies[groups], "walle", "", func(path string, run ast.Expr) {
 		s.reach(run, follow, func(n ast.Node) {
 			if name, args := s.call(n); name == "show" {
@@ -155,7 +166,7 @@ func decodeAs[V any](t *testing.T, text []byte) (v V) {
 // variableFacts names each variable that walle gives to jobs, hooks and channels, or reads.
 func variableFacts(_ *testing.T, s *source, f facts) {
 	betweenWalles := []string{"WALLE_DETACHED", "WALLE_FAULTS", "WALLE_INSTALL_TEST", "WALLE_SHADOW_LEADER", "WALLE_SOCKET", "WALLE_WEB_SOCKET"}
-	variable := regexp.MustCompile(`^((?:WALLE|EIDOLONS)_[A-Z_]*[A-Z])(?:=|$)`)
+	variable := regexp.MustCompile(`^((?:WALLE|EIDOLONS|ECL_HMAC)_[A-Z_]*[A-Z])(?:=|$)`)
 	for path := range s.packages {
 		if strings.HasPrefix(path, "cmd/internal/ops/resilience") { // it names them only to test walle
 			continue

@@ -71,7 +71,7 @@ func (f facts) shapeAt(subject, path string, t types.Type, note string, outer []
 func kindOf(t types.Type) (kind string, opaque bool) {
 	if kind := map[string]string{
 		"time.Time": "time", "view.Time": "time or null", "time.Duration": "nanoseconds",
-		"spec.Schedule": "schedule", "json.RawMessage": "anything", "[]byte": "base64",
+		"view.Labels": "object of strings", "spec.Schedule": "schedule", "json.RawMessage": "anything", "[]byte": "base64",
 	}[typeName(t)]; kind != "" {
 		return kind, true
 	}

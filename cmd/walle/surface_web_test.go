@@ -36,8 +36,11 @@ func (s *source) exchangeFacts(f facts, pattern string, n ast.Node) {
 		query(index.X, index.Index)
 	}
 	switch name, args := s.call(n); name {
-	case "api", "shows", "showsReadable":
+	case "api", "hostAPI", "shows", "showsReadable":
 		shape("answer", s.TypeOf(args[0]).Underlying().(*types.Signature).Results().At(0).Type())
+	case "previews", "save": // they decode the last parameter of the function that they are given
+		parameters := s.TypeOf(args[len(args)-1]).Underlying().(*types.Signature).Params()
+		shape("body", parameters.At(parameters.Len()-1).Type())
 	case "writeJSON":
 		shape("answer", s.TypeOf(args[2]))
 	case "Write":

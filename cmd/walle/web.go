@@ -21,17 +21,13 @@ func webCommand() command {
 		},
 		run: serveWeb,
 		subs: []command{
-			{name: "link", summary: "print a link that logs in once, within an hour", example: "walle web link", run: printLogin(func(_ *call, l web.Logins) (string, error) {
-				return l.Link()
-			})},
+			{name: "link", summary: "print a link that logs in once, within an hour", example: "walle web link", json: true, run: onLogins(printLink)},
 			{
 				name: "token", summary: "print a bearer token for the API, good for a day", example: "walle web token --name dashboard",
 				flags: []cli.Flag{&cli.StringFlag{Name: "name", Usage: "make it last until the next token of this `NAME`"}},
-				run:   printLogin(func(c *call, l web.Logins) (string, error) { return l.Token(c.String("name")) }),
+				json:  true, run: onLogins(printToken),
 			},
-			{name: "logout", summary: "end every link, login and token", example: "walle web logout", run: printLogin(func(_ *call, l web.Logins) (string, error) {
-				return "every link, login and token has ended", l.RevokeAll()
-			})},
+			{name: "logout", summary: "end every link, login and token", example: "walle web logout", run: onLogins(logOut)},
 		},
 	}
 }
@@ -63,16 +59,36 @@ func serveWeb(c *call) (err error) {
 	})
 }
 
-func printLogin(get func(*call, web.Logins) (string, error)) func(*call) error {
+func onLogins(run func(*call, web.Logins) error) func(*call) error {
 	return func(c *call) error {
 		_, state, err := c.folders()
 		if err != nil {
 			return err
 		}
-		text, err := get(c, web.LoginsOf(state))
-		if err == nil {
-			_, err = fmt.Println(text)
-		}
+		return run(c, web.LoginsOf(state))
+	}
+}
+
+func printLink(c *call, l web.Logins) error {
+	v, err := l.Link()
+	if err != nil {
 		return err
 	}
+	return show(c, v, func(p *page) { p.line("%s", v.URL) })
+}
+
+func printToken(c *call, l web.Logins) error {
+	v, err := l.Token(c.String("name"))
+	if err != nil {
+		return err
+	}
+	return show(c, v, func(p *page) { p.line("%s", v.Token) })
+}
+
+func logOut(_ *call, l web.Logins) error {
+	err := l.RevokeAll()
+	if err == nil {
+		_, err = fmt.Println("every link, login and token has ended")
+	}
+	return err
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/walle/walle/cmd/internal/ops/web"
 )
 
 // A served is a copy of walle that serves a site, and a browser that is logged in to it.
@@ -122,6 +124,9 @@ func TestWebRestartsIntoAReplacedBinary(t *testing.T) {
 	}
 	if link := s.sh("./walle web link"); !strings.HasPrefix(link, s.url+"/login?") {
 		t.Errorf("the link is %s", link)
+	}
+	if link := decodeAs[web.Link](t, []byte(s.sh("./walle web link --json"))); !strings.HasPrefix(link.URL, s.url+"/login?") || link.ExpiresAt.IsZero() {
+		t.Errorf("the link is %+v", link)
 	}
 }
 

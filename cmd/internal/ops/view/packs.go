@@ -65,7 +65,7 @@ func PackOf(s *site.Site, p pack.Pack) Pack {
 		Publisher: Publisher{Trust: "unverified"}, Jobs: []PackJob{},
 	}
 	if key, err := p.Verify(); err == nil {
-		v.Intact, v.Publisher = true, publisherOf(s, key)
+		v.Intact, v.Publisher = true, PublisherOf(s, key)
 	} else {
 		v.Problem = Maybe(err.Error())
 	}
@@ -77,7 +77,8 @@ func PackOf(s *site.Site, p pack.Pack) Pack {
 	return v
 }
 
-func publisherOf(s *site.Site, key *signature.Key) Publisher {
+// PublisherOf returns how far a key is trusted. A nil key stands for no signature.
+func PublisherOf(s *site.Site, key *signature.Key) Publisher {
 	if key == nil {
 		return Publisher{Trust: "unsigned"}
 	}
@@ -112,7 +113,7 @@ func packNote(s *site.Site, j *spec.Job) string {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return "It cannot be accepted, because " + cause + "."
 	}
-	return fmt.Sprintf("It is from the pack %s (publisher: %s), whose commands can read all that you can, and use the network.", p.Name(), publisherOf(s, key))
+	return fmt.Sprintf("It is from the pack %s (publisher: %s), whose commands can read all that you can, and use the network.", p.Name(), PublisherOf(s, key))
 }
 
 // A PackReview is what adding or updating a pack would install.
@@ -138,7 +139,7 @@ type OfferedJob struct {
 func PackReviewOf(s *site.Site, r *pack.Review) PackReview {
 	v := PackReview{
 		Name: r.Pack.Name(), Source: r.Pin.Source, Ref: Maybe(r.Pin.Ref), Commit: Maybe(r.Pin.Commit), Digest: r.Pin.Digest,
-		Publisher: publisherOf(s, r.Signer), Files: r.Files, Installed: r.Current(),
+		Publisher: PublisherOf(s, r.Signer), Files: r.Files, Installed: r.Current(),
 	}
 	for _, j := range r.Jobs {
 		offered := OfferedJob{Name: j.Name}

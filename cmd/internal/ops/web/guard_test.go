@@ -109,9 +109,9 @@ func TestTokensEnd(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
 	logins := LoginsOf(r.Source.State)
-	issued := func(token string, err error) string {
+	issued := func(token Token, err error) string {
 		r.check(err)
-		return token
+		return token.Token
 	}
 	gives := func(status int, token string) {
 		t.Helper()
@@ -119,7 +119,9 @@ func TestTokensEnd(t *testing.T) {
 	}
 	replaced, named := issued(logins.Token("ci")), issued(logins.Token("ci"))
 	gives(http.StatusUnauthorized, replaced)
-	gives(http.StatusUnauthorized, issued(logins.issue(pass{Kind: tokenPass, Expires: time.Now().Add(-time.Second)})))
+	expired, err := logins.issue(pass{Kind: tokenPass, Expires: time.Now().Add(-time.Second)})
+	r.check(err)
+	gives(http.StatusUnauthorized, expired)
 
 	r.check(logins.update(func(all *passes) error {
 		for range maxPasses - 1 {

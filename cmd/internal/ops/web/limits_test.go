@@ -19,8 +19,8 @@ func TestHowLongEachPassLasts(t *testing.T) {
 	}
 	token, tokenErr := logins.Token("")
 	link, linkErr := logins.link("")
-	_, code, _ := strings.Cut(link, "=")
-	lasts(tokenPass, token, 24*time.Hour)
+	_, code, _ := strings.Cut(link.URL, "=")
+	lasts(tokenPass, token.Token, 24*time.Hour)
 	lasts(linkPass, code, time.Hour)
 	cookie, _, err := logins.redeem(code)
 	lasts(sessionPass, cookie, 30*24*time.Hour)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/state"
 )
 
@@ -104,30 +105,45 @@ func (l Logins) find(kind passKind, secret string) (pass, bool) {
 	return pass{}, false
 }
 
+// A Token lets a program into the API.
+type Token struct {
+	Token     string    `json:"token"`
+	Name      *string   `json:"name"`
+	ExpiresAt view.Time `json:"expires_at"` // null if it has a name
+}
+
+// A Link logs a browser in, once.
+type Link struct {
+	URL       string    `json:"url"`
+	ExpiresAt view.Time `json:"expires_at"`
+}
+
 // Token returns a new bearer token. One with a name replaces the last of that name, and does not expire.
-func (l Logins) Token(name string) (string, error) {
+func (l Logins) Token(name string) (Token, error) {
 	p := pass{Kind: tokenPass, Name: name}
 	if name == "" {
 		p.Expires = time.Now().Add(tokenLife)
 	}
-	return l.issue(p)
+	secret, err := l.issue(p)
+	return Token{secret, view.Maybe(name), view.Time{Time: p.Expires}}, err
 }
 
 // Link returns a new link into the server that is running.
-func (l Logins) Link() (string, error) {
+func (l Logins) Link() (Link, error) {
 	ad, err := state.Get[advert](l.store, serverKey)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !proc.Identity(ad.Process).Alive() {
 		err = errors.New("no server is running for these recipes\n  hint: start one with `walle web`")
 	}
 	if err != nil {
-		return "", err
+		return Link{}, err
 	}
 	return l.link(ad.URL)
 }
 
-func (l Logins) link(base string) (string, error) {
-	code, err := l.issue(pass{Kind: linkPass, Expires: time.Now().Add(linkLife)})
-	return base + "/login?code=" + code, err
+func (l Logins) link(base string) (Link, error) {
+	p := pass{Kind: linkPass, Expires: time.Now().Add(linkLife)}
+	code, err := l.issue(p)
+	return Link{base + "/login?code=" + code, view.Time{Time: p.Expires}}, err
 }
 
 var errSpent = errors.New("the link has been used, or has expired")

@@ -40,7 +40,8 @@ func newRig(t testing.TB, files map[string]string, change ...func(*Config)) *rig
 		r.write(name, text)
 	}
 	var err error
-	r.token, err = LoginsOf(r.Source.State).Token("")
+	token, err := LoginsOf(r.Source.State).Token("")
+	r.token = token.Token
 	r.check(err)
 	t.Cleanup(r.endRuns)
 	r.serve()

@@ -84,7 +84,7 @@ func serve(ctx context.Context, c Config, socket socket, ready func(link string)
 		if warning := exposure(socket.addr); warning != "" {
 			s.Note("%s", warning)
 		}
-		ready(link)
+		ready(link.URL)
 	}
 	for {
 		replaced, err := s.serveUntilReplaced(ctx, socket)

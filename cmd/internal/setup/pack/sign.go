@@ -61,17 +61,20 @@ func Sign(dir string, secret signature.Secret) (digest string, err error) {
 	return files.Digest(), err
 }
 
-// Sum writes a folder's manifest for another program to sign, and returns its path.
-func Sum(dir string) (path string, err error) {
+// SumPath returns where a folder's manifest is written.
+func SumPath(dir string) string { return filepath.Join(dir, sumFile) }
+
+// Sum writes a folder's manifest for another program to sign.
+func Sum(dir string) error {
 	files, err := bundle.ReadSource(dir)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if _, found := files.Find(keyFile); !found {
-		return "", fmt.Errorf("%s has no %s\n  hint: copy your public key there first", dir, keyFile)
+		return fmt.Errorf("%s has no %s\n  hint: copy your public key there first", dir, keyFile)
 	}
 	sum := bundle.File{Path: sumFile, Data: files.Without(sumFile, signatureFile).Manifest()}
-	return filepath.Join(dir, sumFile), rewrite(dir, bundle.Bundle{sum}, sumFile)
+	return rewrite(dir, bundle.Bundle{sum}, sumFile)
 }
 
 func rewrite(dir string, files bundle.Bundle, names ...string) error {
