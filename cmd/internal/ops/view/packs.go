@@ -139,10 +139,10 @@ type OfferedJob struct {
 func PackReviewOf(s *site.Site, r *pack.Review) PackReview {
 	v := PackReview{
 		Name: r.Pack.Name(), Source: r.Pin.Source, Ref: Maybe(r.Pin.Ref), Commit: Maybe(r.Pin.Commit), Digest: r.Pin.Digest,
-		Publisher: PublisherOf(s, r.Signer), Files: r.Files, Installed: r.Current(),
+		Publisher: PublisherOf(s, r.Signer), Files: List(r.Files), Jobs: []OfferedJob{}, Installed: r.Current(),
 	}
 	for _, j := range r.Jobs {
-		offered := OfferedJob{Name: j.Name}
+		offered := OfferedJob{Name: j.Name, Terms: []Term{}}
 		for _, t := range authority.Terms(j, nil, func(text string) string { return text }) {
 			if isGist(t.Name) {
 				offered.Terms = append(offered.Terms, Term{t.Section, t.Name, strings.ReplaceAll(t.Shown, j.Pack, r.Pack.Dir())})
