@@ -120,7 +120,7 @@ func TestHypothesis(t *testing.T) {
 			t.Errorf("%s: got %+v", answer, got)
 		}
 	}
-	if long := hypothesisIn(`{"why": "` + strings.Repeat("x", 1000) + `"}`); len([]rune(long.Why)) != maxField {
+	if long := hypothesisIn(`{"why": "` + strings.Repeat("x", 1000) + `"}`); len([]rune(long.Why)) != 400 {
 		t.Errorf("a field came to %d characters", len([]rune(long.Why)))
 	}
 }

@@ -127,7 +127,11 @@ func (t *track) once(ctx context.Context, check spec.Check, command spec.Command
 	files, err := t.tree.list(ctx, "-C", t.dir(), "ls-files", "-z")
 	in := evidence.Check{Output: string(text), ExitCode: result.ExitCode, Dir: t.dir(), Temp: environ.Env(t.bench.Env()).Get("TMPDIR"), Files: files}
 	if check.JUnit != "" {
-		written, _ := disk.ReadUntrusted(report, maxJUnit)
+		written, _ := disk.ReadUntrusted(report, maxJUnit+1)
+		if len(written) > maxJUnit {
+			written = written[:maxJUnit]
+			t.say("only the first %d MiB of %s are read", maxJUnit>>20, check.JUnit)
+		}
 		in.JUnit = []byte(t.repair.Masker.String(string(written)))
 		if len(in.JUnit) == 0 {
 			t.say("the check wrote no JUnit report at %s", check.JUnit)

@@ -64,7 +64,10 @@ func Read(r io.Reader) (Ask, error) {
 			Tool   string `json:"tool_name"`
 		} `json:"mcp_context"`
 	}
-	if err := json.NewDecoder(io.LimitReader(r, maxCall)).Decode(&in); err != nil {
+	call := &io.LimitedReader{R: r, N: maxCall}
+	if err := json.NewDecoder(call).Decode(&in); err != nil && call.N == 0 {
+		return Ask{}, fmt.Errorf("the tool call on stdin is over %d MiB; do it in smaller parts", maxCall>>20)
+	} else if err != nil {
 		return Ask{}, fmt.Errorf("cannot read the tool call on stdin: %w", err)
 	}
 	c := Call{Tool: ToolName(in.Tool), Dir: in.Dir, Dialect: Claude}

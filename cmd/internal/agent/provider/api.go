@@ -36,7 +36,7 @@ func (a api) call(ctx context.Context, r Request) Result {
 		return unanswered(ctx, err)
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody+1))
 	if err != nil {
 		return unanswered(ctx, err)
 	}
@@ -64,10 +64,14 @@ func (a api) request(ctx context.Context, r Request, key string) (*http.Request,
 func (a api) answered(r Request, body []byte) (result Result) {
 	text, tokens, err := a.answer(body)
 	switch text = strings.TrimSpace(text); {
+	case len(body) > maxBody:
+		result = failure(run.WorkerDied, fmt.Sprintf("the answer is over %d MiB", maxBody>>20))
 	case err != nil:
 		result = failure(run.WorkerDied, fmt.Sprintf("the answer cannot be read: %v; check the Provider's type and base_url", err))
 	case text == "":
 		result = failure(run.WorkerDied, "the answer is empty")
+	case ranOut(body):
+		text += "\n[cut at the limit on output tokens]"
 	}
 	if tokens != nil {
 		result.Usage = usageOf(*tokens, r.Route)
@@ -75,6 +79,18 @@ func (a api) answered(r Request, body []byte) (result Result) {
 	result.Text, result.Usage.Turns, result.Usage.Incomplete = text, new(1), tokens == nil
 	r.see(result.Progress)
 	return result
+}
+
+// ranOut reports whether either API says that the model was stopped in mid-answer.
+func ranOut(body []byte) bool {
+	var reply struct {
+		Reason  string `json:"stop_reason"`
+		Choices []struct {
+			Reason string `json:"finish_reason"`
+		}
+	}
+	_ = json.Unmarshal(body, &reply) // if it does not say, it was not
+	return reply.Reason == "max_tokens" || len(reply.Choices) > 0 && reply.Choices[0].Reason == "length"
 }
 
 func unanswered(ctx context.Context, err error) (r Result) {

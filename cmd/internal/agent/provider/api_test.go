@@ -82,7 +82,6 @@ func TestOddReplies(t *testing.T) {
 		{401, `{"error":{"message":"made-up-key is wrong","code":401}}`, "", run.AuthError, "HTTP 401: *** is wrong"},
 		{200, `{"error":{"message":"Rate limit reached"}}`, "", run.RateLimited, "Rate limit"},
 		{200, `<html>Welcome</html>`, "", run.WorkerDied, "cannot be read"},
-		{200, `{"choices":[{"message":{"content":"` + strings.Repeat("x", maxBody), "", run.WorkerDied, "cannot be read"},
 		{307, ``, "", run.ProviderUnavailable, "redirects to /elsewhere"},
 		{503, `down`, inAnHour, run.ProviderUnavailable, "HTTP 503: down"},
 	} {

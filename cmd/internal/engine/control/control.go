@@ -96,11 +96,17 @@ func (s *Server) Close() {
 
 // Ask sends a request to the keeper at path, and waits for its reply.
 func Ask[Reply, Request any](path string, request Request) (reply Reply, err error) {
+	text, err := json.Marshal(request)
+	if err != nil {
+		return reply, err
+	} else if len(text) >= maxRequest {
+		return reply, fmt.Errorf("the request is over %d MiB, which is all that the run's keeper takes", maxRequest>>20)
+	}
 	conn, err := net.DialTimeout("unix", path, patience)
 	if err == nil {
 		defer conn.Close()
 		_ = conn.SetDeadline(time.Now().Add(patience))
-		if err = json.NewEncoder(conn).Encode(request); err == nil {
+		if _, err = conn.Write(append(text, '\n')); err == nil {
 			err = json.NewDecoder(patient{conn}).Decode(&reply)
 		}
 	}

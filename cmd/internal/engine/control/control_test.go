@@ -43,8 +43,12 @@ func TestABadRequestGetsNoReply(t *testing.T) {
 	if _, err := Ask[string](s.Path, 7); err == nil {
 		t.Error("a request of another type was answered")
 	}
-	if _, err := Ask[string](s.Path, strings.Repeat("x", maxRequest)); err == nil {
-		t.Error("a request that is too long was answered")
+	most := strings.Repeat("x", 1<<20-len(`""`+"\n"))
+	if _, err := Ask[string](s.Path, most); err != nil {
+		t.Errorf("a request of 1 MiB gives %v", err)
+	}
+	if _, err := Ask[string](s.Path, most+"x"); err == nil || !strings.Contains(err.Error(), "over 1 MiB") {
+		t.Errorf("a byte more gives %v", err)
 	}
 	if reply, _ := Ask[string](s.Path, "still"); reply != "STILL" {
 		t.Errorf("afterwards it answers %q", reply)
