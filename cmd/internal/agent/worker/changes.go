@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 )
 
@@ -18,17 +17,18 @@ const (
 // are too many to tell.
 type snapshot map[string][2]int64
 
-func look(dir string) snapshot {
+func look(dir fs.FS) snapshot {
 	s := snapshot{}
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(dir, ".", func(path string, entry fs.DirEntry, _ error) error {
 		switch {
-		case len(s) > maxFiles:
-			s = nil
-			return fs.SkipAll
 		case entry == nil:
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case !entry.IsDir():
+		case entry.IsDir():
+		case len(s) == maxFiles:
+			s = nil
+			return fs.SkipAll
+		default:
 			if info, err := entry.Info(); err == nil {
 				s[path] = [2]int64{info.Size(), info.ModTime().UnixNano()}
 			}

@@ -94,9 +94,9 @@ type crew struct {
 
 // Attend opens the run's socket and its session with the supervisor.
 func (a Agents) Attend(s *keeper.Stage) (keeper.Worker, error) {
-	before := look(s.Dir)
+	before := look(os.DirFS(s.Dir))
 	w := &worker{Stage: s, job: s.Order.Job, crew: &crew{version: a.Version, agent: s.Agent}}
-	w.changes = func() []string { return before.changes(look(w.Dir)) }
+	w.changes = func() []string { return before.changes(look(os.DirFS(w.Dir))) }
 	err := errors.Join(w.redeem(), w.takeReservation())
 	if err != nil {
 		return nil, err

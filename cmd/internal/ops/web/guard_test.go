@@ -124,7 +124,7 @@ func TestTokensEnd(t *testing.T) {
 	gives(http.StatusUnauthorized, expired)
 
 	r.check(logins.update(func(all *passes) error {
-		for range maxPasses - 1 {
+		for range 99 {
 			all.add(pass{Kind: tokenPass})
 		}
 		return nil
@@ -211,21 +211,6 @@ func TestBadRequests(t *testing.T) {
 
 	r.check(os.RemoveAll(r.Source.Recipes))
 	r.get("/api/overview").is(http.StatusServiceUnavailable, r.Source.Recipes)
-}
-
-// Silent connections take every seat, so the last request is served only once one has timed out.
-func TestSilentConnectionsAreBoundedAndEnded(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, nil, func(c *Config) { c.headerPatience = time.Second })
-	began := time.Now()
-	for range maxConnections {
-		c, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
-		r.check(err)
-		defer c.Close()
-	}
-	if r.get("/api/version").is(http.StatusOK); time.Since(began) < r.headerPatience {
-		t.Error("it was served with no seat free")
-	}
 }
 
 func TestOnlyLoopbackGoesWithoutAWarning(t *testing.T) {

@@ -14,7 +14,6 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
-	"github.com/walle/walle/cmd/internal/ops/action"
 )
 
 const hookSecret = "made-up-hook-secret"
@@ -130,13 +129,13 @@ func TestOnlyAnAcceptedSecretBringsEvents(t *testing.T) {
 func TestEventsAreBounded(t *testing.T) {
 	t.Parallel()
 	r := newHookRig(t)
-	r.gitHub("deploy", hookSecret, "d", strings.Repeat("x", action.MaxEventBytes)).is(http.StatusAccepted)
-	r.gitHub("deploy", hookSecret, "d", strings.Repeat("x", action.MaxEventBytes+1)).is(http.StatusRequestEntityTooLarge)
+	r.gitHub("deploy", hookSecret, "d", strings.Repeat("x", 1<<20)).is(http.StatusAccepted)
+	r.gitHub("deploy", hookSecret, "d", strings.Repeat("x", 1<<20+1)).is(http.StatusRequestEntityTooLarge)
 	r.gitHub("deploy", hookSecret, "d", "\xff").is(http.StatusBadRequest, "not UTF-8")
-	r.standard("deploy", hookSecret, strings.Repeat("i", action.MaxEventID+1), time.Now(), "x").is(http.StatusBadRequest)
+	r.standard("deploy", hookSecret, strings.Repeat("i", 201), time.Now(), "x").is(http.StatusBadRequest)
 
 	_, err := r.site().Edit("deploy", func(record *job.Record, now time.Time) error {
-		for i := len(record.Triggers.Pending); i < job.MaxPending; i++ {
+		for i := len(record.Triggers.Pending); i < 100; i++ {
 			r.check(record.Triggers.Offer(run.Trigger{ID: fmt.Sprint(i), Source: run.Webhook, At: now}))
 		}
 		return nil

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,6 +100,16 @@ func exposure(addr *net.TCPAddr) string {
 		"  hint: keep to loopback, behind an SSH tunnel or an HTTPS proxy (--public-url)", addr)
 }
 
+// bounded returns a server of h that keeps to the bounds, and the door for it to serve.
+func bounded(requests context.Context, h http.Handler, l net.Listener) (*http.Server, *door) {
+	const slack = 4 << 10 // that net/http adds to MaxHeaderBytes
+	door := newDoor(l, maxConnections)
+	return &http.Server{
+		Handler: h, ConnState: door.track, BaseContext: func(net.Listener) context.Context { return requests }, MaxHeaderBytes: maxHeaderBytes - slack,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+	}, door
+}
+
 // serveUntilReplaced returns when the requests in progress have been answered.
 func (s *Server) serveUntilReplaced(ctx context.Context, sock socket) (replaced bool, err error) {
 	l, err := net.FileListener(sock.file)
@@ -111,11 +120,7 @@ func (s *Server) serveUntilReplaced(ctx context.Context, sock socket) (replaced 
 	defer stop()
 	requests, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
-	door := newDoor(l, maxConnections)
-	server := &http.Server{
-		Handler: s, ConnState: door.track, BaseContext: func(net.Listener) context.Context { return requests }, MaxHeaderBytes: maxHeaderBytes,
-		ReadHeaderTimeout: cmp.Or(s.headerPatience, headerTimeout), ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
-	}
+	server, door := bounded(requests, s, l)
 	failed := make(chan error, 1)
 	go func() {
 		failed <- server.Serve(door)

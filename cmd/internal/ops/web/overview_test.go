@@ -135,14 +135,14 @@ func TestOnlyJobsThatChangedOrAreShownAreReadAgain(t *testing.T) {
 func TestTheTimelineIsBounded(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{"often.yaml": "schedule: '* * * * *'\n" + okJob, "hourly.yaml": "schedule: '0 * * * *'\n" + okJob, "manual.yaml": okJob}
-	for i := range view.TimelineLanes {
+	for i := range 24 {
 		files[fmt.Sprint("daily", i, ".yaml")] = "schedule: '@daily'\n" + okJob
 	}
 	r := newRig(t, files, atNoon)
-	r.seed("often", view.LaneRuns+5, time.Minute, nil)
+	r.seed("often", 97, time.Minute, nil)
 	r.seed("hourly", 40, time.Hour, nil)
 
-	if all := decoded[view.Timeline](r.get("/api/timeline")); len(all.Lanes) != view.TimelineLanes || all.Omitted != 2 || all.Lanes[0].Job != "hourly" {
+	if all := decoded[view.Timeline](r.get("/api/timeline")); len(all.Lanes) != 24 || all.Omitted != 2 || all.Lanes[0].Job != "hourly" {
 		t.Errorf("%d lanes from %s, and %d more", len(all.Lanes), all.Lanes[0].Job, all.Omitted)
 	}
 	hourly := decoded[view.Timeline](r.get("/api/timeline?job=hourly")).Lanes[0]
@@ -150,7 +150,7 @@ func TestTheTimelineIsBounded(t *testing.T) {
 		t.Errorf("hourly: %+v", hourly)
 	}
 	often := decoded[view.Timeline](r.get("/api/timeline?job=often")).Lanes[0]
-	if len(often.Past) != view.LaneRuns || len(often.Upcoming) != view.LaneRuns || !often.PastCut || !often.UpcomingCut {
+	if len(often.Past) != 96 || len(often.Upcoming) != 96 || !often.PastCut || !often.UpcomingCut {
 		t.Errorf("often: %+v", often)
 	}
 }

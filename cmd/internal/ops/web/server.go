@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
-	"time"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -23,8 +22,6 @@ type Config struct {
 	Version string
 	// Note is told what the person who started the server should know.
 	Note func(format string, args ...any)
-
-	headerPatience time.Duration // headerTimeout, unless a test cannot wait so long
 }
 
 // A Server is the Control Center of one site.

@@ -68,8 +68,11 @@ func TestSocketsAreBounded(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
 	var last *websocket.Conn
-	for range maxSockets {
+	for range 64 {
 		last, _ = r.dial(r.url)
+	}
+	if last == nil {
+		t.Fatal("the 64th was refused")
 	}
 	if _, status := r.dial(r.url); status != http.StatusServiceUnavailable {
 		t.Errorf("one too many got %d", status)
