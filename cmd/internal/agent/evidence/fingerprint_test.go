@@ -57,7 +57,7 @@ func TestALackIsFoundAtTheEndsOfALongLog(t *testing.T) {
 	for _, c := range []struct {
 		before, after int
 		found         bool
-	}{{lackLines - 1, 3 * lackLines, true}, {3 * lackLines, lackLines - 1, true}, {lackLines, lackLines, false}} {
+	}{{999, 3000, true}, {3000, 999, true}, {1000, 1000, false}} {
 		log := strings.Repeat("busy\n", c.before) + "connection refused\n" + strings.Repeat("busy\n", c.after)
 		if _, found := Extract(Check{Output: log, ExitCode: 1}); found != c.found {
 			t.Errorf("%+v: got %v", c, found)

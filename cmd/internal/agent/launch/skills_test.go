@@ -30,7 +30,7 @@ func TestRepairKeepsABackupAndScansRarely(t *testing.T) {
 	if files, _ := os.ReadDir(filepath.Dir(path)); len(files) != 2 || info.Mode() != 0o444 {
 		t.Errorf("mode %v, files %v", info.Mode(), files)
 	}
-	m.wait(scanRarely - time.Second)
+	m.wait(6*time.Hour - time.Second)
 	wantNotes(t, m.launch(""))
 	m.wait(time.Second)
 	wantNotes(t, m.launch(""), "checked 1 skill")
@@ -45,7 +45,9 @@ func TestFailedWriteIsRetriedSoon(t *testing.T) {
 		t.Errorf("changed without a backup; files %v", files)
 	}
 	check(t, os.Remove(path+backupSuffix))
-	m.wait(scanSoon)
+	m.wait(59 * time.Second)
+	wantNotes(t, m.launch(""))
+	m.wait(time.Second)
 	wantNotes(t, m.launch(""), "shortened", "checked 1 skill")
 }
 

@@ -42,7 +42,7 @@ func (r *rig) upkeep() []warden.LearnedRule {
 
 func TestApprovalsByHandBecomeAnExactRule(t *testing.T) {
 	r := newRig(t, strict)
-	r.byHand("make test", learned.Threshold-1)
+	r.byHand("make test", 2)
 	equal(t, "ripe", Ripe(r.ledger), false)
 	equal(t, "rules", len(r.upkeep()), 0)
 	r.byHand("make test", 1)
@@ -57,7 +57,7 @@ func TestApprovalsByHandBecomeAnExactRule(t *testing.T) {
 func TestAnEditByHandBecomesARuleForThatFile(t *testing.T) {
 	r := newRig(t, strict)
 	write := func(file string) hook.Call { return hook.Call{Tool: "Write", Input: file, Dir: "/project"} }
-	for range learned.Threshold {
+	for range 3 {
 		r.ApprovedByHand(screen.Prompt{Call: write("notes.txt")}, gate.Decision{Decision: gate.Escalate})
 	}
 	equal(t, "rule", one(t, r.upkeep()).Rule, "Edit(//project/notes.txt)")
@@ -68,9 +68,9 @@ func TestAnEditByHandBecomesARuleForThatFile(t *testing.T) {
 
 func TestOldApprovalsDoNotCount(t *testing.T) {
 	r := newRig(t, strict)
-	r.byHand("make test", learned.Threshold-1)
+	r.byHand("make test", 2)
 	r.byHand("make lint", 1)
-	r.later(learned.SignalWindow + time.Hour)
+	r.later(30*24*time.Hour + time.Hour)
 	r.byHand("make test", 1)
 	equal(t, "rules", len(r.upkeep()), 0)
 	equal(t, "signal left", one(t, must(learned.Signals(r.ledger).All())).Input, "make test")
@@ -79,7 +79,7 @@ func TestOldApprovalsDoNotCount(t *testing.T) {
 func TestSomeApprovalsTeachNothing(t *testing.T) {
 	r := newRig(t, strict+"deny: [\"Bash(make deploy:*)\"]\nask: [\"Bash(git push:*)\"]")
 	for _, command := range []string{"rm -rf build", "make deploy", "git push", "ls *", "TOKEN=abcdef123 make", "deploy -k sk-a1b2c3d4e5f6g7h8i9j0k1"} {
-		r.byHand(command, learned.Threshold)
+		r.byHand(command, 3)
 	}
 	call, escalated := hook.Call{Tool: "Bash", Input: "make"}, gate.Decision{Decision: gate.Escalate}
 	r.ApprovedByHand(screen.Prompt{Call: call, Cut: true}, escalated)
@@ -88,18 +88,18 @@ func TestSomeApprovalsTeachNothing(t *testing.T) {
 	r.ApprovedByHand(screen.Prompt{Call: call}, gate.Decision{Decision: gate.Escalate, Stage: gate.StageRules})
 	equal(t, "signals", len(must(learned.Signals(r.ledger).All())), 0)
 
-	r.byHand("make test", learned.Threshold)
+	r.byHand("make test", 3)
 	r.setPolicy(strict + `deny: ["Bash(make:*)"]`)
 	equal(t, "rules after a later deny", len(r.upkeep()), 0)
 }
 
 func TestCtrlCRetiresAnApprovalRuleUntilItIsRemoved(t *testing.T) {
 	r := newRig(t, strict+`allow: ["Bash(ls)"]`)
-	r.byHand("make test", learned.Threshold)
+	r.byHand("make test", 3)
 	r.upkeep()
 
 	r.show(codex("make test"), readAndApproved)
-	r.later(rightAfter + time.Second)
+	r.later(11 * time.Second)
 	r.Interrupted(0)
 	r.show(codex("make test"), readAndApproved)
 	r.show(codex("ls"), readAndApproved)
@@ -107,8 +107,8 @@ func TestCtrlCRetiresAnApprovalRuleUntilItIsRemoved(t *testing.T) {
 
 	r.show(codex("make test"), readAndApproved)
 	r.later(time.Minute) // the watcher was waiting for a verifier
-	r.Interrupted(time.Minute - time.Second)
-	r.byHand("make test", learned.Threshold)
+	r.Interrupted(time.Minute - 9*time.Second)
+	r.byHand("make test", 3)
 	equal(t, "why", one(t, r.upkeep()).Why, learned.Interrupted)
 	r.show(codex("make test"), readAndEscalated)
 }
@@ -123,7 +123,7 @@ func TestCtrlCRetiresWhatReadThePrompt(t *testing.T) {
 					r.show(text, readAndApproved)
 				}
 				r.Interrupted(0)
-				r.later(learned.BarredFor - time.Hour)
+				r.later(30*24*time.Hour - time.Hour)
 				r.show(text, learned.Suppressed)
 				equal(t, "questions to the model", len(r.api.Requests()), 1)
 				r.later(2 * time.Hour)
@@ -162,7 +162,7 @@ func TestARuleThatThereIsNoRoomForLeavesAWarning(t *testing.T) {
 	r.check(state.Draft(r.ledger.Store, "gate/learned", struct {
 		Rules []warden.LearnedRule `json:"rules"`
 	}{slices.Repeat([]warden.LearnedRule{{RetiredAt: r.ledger.Clock.Now()}}, 200)}))
-	r.byHand("make test", learned.Threshold)
+	r.byHand("make test", 3)
 	equal(t, "rules", len(r.upkeep()), 200)
 	equal(t, "stage", one(t, r.warnings()).Stage, learned.Upkeep)
 }

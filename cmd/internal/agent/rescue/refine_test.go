@@ -121,9 +121,9 @@ func TestTelemetryHoldsNothingOfTheScreenOrTheModel(t *testing.T) {
 
 func TestOnlyTheLatestEventsAreKept(t *testing.T) {
 	r := newRig(t, "")
-	r.check(state.Draft(r.ledger.Store, telemetryKey, telemetry{make([]event, maxEvents)}))
+	r.check(state.Draft(r.ledger.Store, telemetryKey, telemetry{make([]event, 100)}))
 	r.report(t.Context(), event{Name: "latest"})
 	events := must(state.Get[telemetry](r.ledger.Store, telemetryKey)).Events
-	equal(t, "events", len(events), maxEvents)
-	equal(t, "the last", events[maxEvents-1].Name, "latest")
+	equal(t, "events", len(events), 100)
+	equal(t, "the last", events[99].Name, "latest")
 }

@@ -160,8 +160,8 @@ func TestScreensAreRedactedAndCapped(t *testing.T) {
 	}
 	got := one(t, r.rescues())
 	equal(t, "command", got.Command, "PASSWORD=*** deploy ***")
-	equal(t, "lines", len(got.Tail), maxLines)
+	equal(t, "lines", len(got.Tail), 30)
 	for _, line := range got.Tail {
-		equal(t, "a line is too long", len([]rune(line)) > maxColumns, false)
+		equal(t, "a line is too long", len([]rune(line)) > 200, false)
 	}
 }

@@ -78,9 +78,10 @@ func TestLearnedRules(t *testing.T) {
 	}
 
 	must(t, ledger.Update(w.ledger, learnedKey, func(r *learned, _ bool) error {
-		r.Rules = make([]LearnedRule, maxLearned)
+		r.Rules = make([]LearnedRule, 199)
 		return nil
 	}))
+	must(t, Learn(w.ledger, "Bash(make lint)", ""))
 	if Learn(w.ledger, "Bash(make test)", "") == nil {
 		t.Error("a rule past the limit was learned")
 	}
@@ -154,7 +155,7 @@ func TestTrailIsWholeUnderManyWritersAndBounded(t *testing.T) {
 	must(t, appendTo(w.ledger.AuditPath(), []byte("\n{\"at\": \"cut sh")))
 	write(8, 300) // more than one file holds
 	entries, err := Trail(w.ledger, 10_000, all)
-	if must(t, err); len(entries) != 2401 || len([]rune(entries[0].Input)) != maxField {
+	if must(t, err); len(entries) != 2401 || len([]rune(entries[0].Input)) != 2000 {
 		t.Fatalf("there are %d entries", len(entries))
 	}
 

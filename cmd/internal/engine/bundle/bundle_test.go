@@ -54,7 +54,7 @@ func TestRefusals(t *testing.T) {
 		"unprintable":      func(dir string) error { return Bundle{{Path: "a\nb"}}.Write(dir) },
 		"deeper than 8":    func(dir string) error { return os.MkdirAll(filepath.Join(dir, strings.Repeat("d/", 9)), 0o700) },
 		"longer than 200":  func(dir string) error { return Bundle{{Path: strings.Repeat("n", 201)}}.Write(dir) },
-		"passes 8 MiB at":  func(dir string) error { return os.Truncate(dir+"/job.yaml", MaxBytes+1) },
+		"passes 8 MiB at":  func(dir string) error { return os.Truncate(dir+"/job.yaml", 8<<20+1) },
 	} {
 		dir := written(t, Bundle{{Path: "job.yaml"}})
 		if err := spoil(dir); err != nil {
@@ -68,7 +68,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAdmit(t *testing.T) {
 	var full Bundle
-	for i := range MaxFiles {
+	for i := range 200 {
 		if err := full.Admit(fmt.Sprint("f", i), 0); err != nil {
 			t.Fatal(err)
 		}
@@ -83,7 +83,7 @@ func TestAdmit(t *testing.T) {
 			t.Errorf("%q was admitted", path)
 		}
 	}
-	if one.Admit("b", MaxBytes-1) != nil || one.Admit("b", MaxBytes) == nil {
+	if one.Admit("b", 8<<20-1) != nil || one.Admit("b", 8<<20) == nil {
 		t.Error("the limit on bytes is not on their sum")
 	}
 }

@@ -36,8 +36,8 @@ func capped(data []byte) []byte {
 	if len(data) <= 10<<20 {
 		return data
 	}
-	marker := fmt.Sprintf("\n[walle: %d bytes cut here]\n", len(data)-headSize-tailSize)
-	return slices.Concat(data[:headSize], []byte(marker), data[len(data)-tailSize:])
+	marker := fmt.Sprintf("\n[walle: %d bytes cut here]\n", len(data)-8<<20-tailSize)
+	return slices.Concat(data[:8<<20], []byte(marker), data[len(data)-tailSize:])
 }
 
 func holds(path string, want []byte) bool {

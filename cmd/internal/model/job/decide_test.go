@@ -110,16 +110,16 @@ func TestAJobWakesToBeRefusedByItsBudget(t *testing.T) {
 func TestOffer(t *testing.T) {
 	var q Triggers
 	offer := func(i int) error { return q.Offer(run.Trigger{ID: strconv.Itoa(i), Source: run.Webhook}) }
-	for i := range MaxPending {
+	for i := range 100 {
 		if err := offer(i); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := offer(MaxPending); !errors.Is(err, ErrBacklog) {
+	if err := offer(100); !errors.Is(err, ErrBacklog) {
 		t.Errorf("one too many gave %v", err)
 	}
 	q.take("0")
-	if served, refused := offer(0), offer(MaxPending); !errors.Is(served, ErrDuplicate) || refused != nil {
+	if served, refused := offer(0), offer(100); !errors.Is(served, ErrDuplicate) || refused != nil {
 		t.Errorf("sending again gave %v for one that was served, and %v for one that was refused", served, refused)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
+	"github.com/walle/walle/state/breaker"
 )
 
 func TestTheLastThousandEventIDsAreRemembered(t *testing.T) {
@@ -38,5 +39,43 @@ func TestTheLast32RangesOfSlotsAreRemembered(t *testing.T) {
 	}
 	if c.started(slot(1)) == nil || c.started(slot(0)) != nil {
 		t.Errorf("it remembers %v", c.Started)
+	}
+}
+
+func TestARecordKeepsTwentyResultsAndTwentyFailuresOfAStreak(t *testing.T) {
+	var r Record
+	for n := 1; n <= 21; n++ {
+		r.count(run.Run{N: n, Status: run.Failed, FinishedAt: at("03:00")}, breaker.Policy{Failures: 21})
+	}
+	if latest := r.Latest(); len(latest) != 20 || latest[0].N != 2 || len(r.Opened) != 20 || r.Needs(1) || !r.Needs(2) {
+		t.Errorf("it shows %d results, and keeps the failures %v", len(latest), r.Opened)
+	}
+}
+
+func TestWhenEachWaitEnds(t *testing.T) {
+	began := at("03:00")
+	unready := Record{Unready: "no key", Recent: []run.Run{{FinishedAt: began}}, Triggers: Triggers{Pending: []run.Trigger{{At: began}}}}
+	for name, c := range map[string]struct {
+		lasts time.Duration
+		holds func(now time.Time) bool
+	}{
+		"a start counts":            {24*time.Hour - time.Minute, func(now time.Time) bool { return (&Record{Starts: []time.Time{began}}).StartsToday(now) == 1 }},
+		"events wait after exit 78": {time.Hour, unready.sparesBacklog},
+		"a queued job is not waiting": {time.Hour, func(now time.Time) bool {
+			return (&Record{QueuedAt: began}).state(tell(t, "@hourly", spec.Skip).job, now) != Waiting
+		}},
+		"a clock is only uneven": {5*time.Second + time.Millisecond, func(now time.Time) bool { return !ClockWentBack(now, began) }},
+	} {
+		if end := began.Add(c.lasts); !c.holds(end.Add(-time.Millisecond)) || c.holds(end) {
+			t.Errorf("it is not for %v that %s", c.lasts, name)
+		}
+	}
+}
+
+func TestAFirstFailureIsToldIfTheNextRunIsOverAnHourAway(t *testing.T) {
+	s := tell(t, "0 3 * * *", spec.Skip)
+	s.run("03:00", run.Due, exit(1))
+	if now := at("02:00").AddDate(0, 0, 1); s.worthTelling(s.job, now) || !s.worthTelling(s.job, now.Add(-time.Second)) {
+		t.Error("it is not")
 	}
 }

@@ -113,6 +113,10 @@ func (e *exam) disk() Check {
 	if err := unix.Access(dir, unix.W_OK); err != nil {
 		return found(Error, "make it writable, or choose another with --state", "%s cannot be written: %v", dir, err)
 	}
+	return room(dir, disk)
+}
+
+func room(dir string, disk unix.Statfs_t) Check {
 	free, counted := disk.Bavail*uint64(disk.Bsize), disk.Files > 0 // some file systems do not count inodes
 	below := func(divisor uint64) bool { return free < lowBytes/divisor || counted && disk.Ffree < lowInodes/divisor }
 	c := found(OK, "free some room, or lower retention in Settings", "%d MiB and %d inodes are free under %s", free>>20, disk.Ffree, dir)

@@ -46,3 +46,10 @@ func TestTheLatestFiftyHealsAreListed(t *testing.T) {
 		t.Errorf("of %d, it lists %v", v.Healed, v.Heals)
 	}
 }
+
+func TestAJobThatIsOnlyCountedIsReadAgainAfterTenMinutes(t *testing.T) {
+	was := standing{job: &Job{}, record: 1, readAt: time.Unix(1e9, 0)}
+	if end := was.readAt.Add(10 * time.Minute); !was.holds(nil, 1, end.Add(-time.Second)) || was.holds(nil, 1, end) {
+		t.Error("it is not")
+	}
+}

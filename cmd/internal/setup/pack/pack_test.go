@@ -76,14 +76,14 @@ func TestPacksFolderIsNoLink(t *testing.T) {
 }
 
 func TestADownloadIsBounded(t *testing.T) {
-	noise := make([]byte, maxCloneBytes+1)
+	noise := make([]byte, 32<<20+1)
 	_, _ = rand.Read(noise)
 	dir := folderOf(t, bundle.File{Path: "noise", Data: noise})
 	commit := exec.Command("sh", "-ec", "git init -q; git config core.compression 0; git add .; git -c user.name=t -c user.email=t@example.com commit -qm noise")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	commit.Dir = dir
 	must(t, commit.Run())
-	if _, err := fetch(t, t.TempDir(), "file://"+dir); !errors.Is(err, errTooLarge) {
+	if _, err := fetch(t, t.TempDir(), "file://"+dir); !errors.Is(err, errTooLarge) || !strings.Contains(err.Error(), "passed 32 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -88,7 +88,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 	dir, outside := t.TempDir(), filepath.Join(t.TempDir(), "other.yaml")
 	in := func(name string) string { return filepath.Join(dir, name) }
 	must(t, errors.Join(os.WriteFile(outside, []byte("a: 1\n"), 0o600), os.Symlink(outside, in("link.yaml")),
-		os.WriteFile(in("wide.yaml"), []byte("a\x00:\x00"), 0o600), os.WriteFile(in("huge.yaml"), make([]byte, maxBytes+1), 0o600),
+		os.WriteFile(in("wide.yaml"), []byte("a\x00:\x00"), 0o600), os.WriteFile(in("huge.yaml"), make([]byte, 1<<20+1), 0o600),
 		os.WriteFile(in("fixed.yaml"), []byte("a: 1\n"), 0o400), os.WriteFile(in("small.yaml"), []byte("a: 1\n"), 0o600)))
 	open := func(name string) error {
 		_, err := Open(dir, in(name))

@@ -118,9 +118,9 @@ func TestTheDailyCheck(t *testing.T) {
 	r.CheckDaily = true
 	r.check(r.Ledger.KeepSettings(spec.Settings{Update: r.Update}))
 	ticks(0, 1)
-	ticks(23*time.Hour, 1)
+	ticks(24*time.Hour-time.Minute, 1)
 	r.feed.Put(mockfeed.List, nil)
-	ticks(25*time.Hour, 2)
+	ticks(24*time.Hour+time.Minute, 2)
 	ticks(26*time.Hour, 2) // a failure counts too
 	ticks(-100*time.Hour, 3)
 }
