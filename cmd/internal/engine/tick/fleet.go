@@ -29,7 +29,7 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 		if t.Ledger.Fleet == nil {
 			t.Ledger = t.Ledger.In(t.Ledger.Membership(s))
 		}
-		return nil
+		return t.Ledger.InForce()
 	}
 	if t.Ledger, err = t.Ledger.Follow(s); err != nil || t.Ledger.Fleet == nil {
 		return err
@@ -47,7 +47,9 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 
 // standDown tells people directly why nothing starts, since the outbox is in the store.
 func (t *tick) standDown(ctx context.Context, why error) {
-	t.trouble(why)
+	if t.trouble(why); t.DryRun {
+		return
+	}
 	arrival := t.arrival()
 	if t.Ledger.Fleet != nil {
 		arrival.Barred = why.Error()

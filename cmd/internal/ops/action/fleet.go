@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/tick"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -124,7 +125,9 @@ func checkCurrent(s *site.Site, p view.Proposal) error {
 		r, _, err := s.Peek(subject)
 		if err != nil {
 			return err
-		} else if r.Aside == job.Behind && here.Compare(r.Defined.Revision) <= 0 {
+		}
+		// A later edit stands aside too, if the job is for other hosts.
+		if r.Aside == job.Behind && cmp.Or(here.Compare(r.Defined.Revision), inspect.EditedAt(p.Job).Compare(r.Defined.EditedAt)) <= 0 {
 			return fmt.Errorf("%s was not accepted: %s has a later recipe for it than this host\n  hint: update the recipes here, or accept it on %[2]s", p.Name, r.Defined.Host)
 		}
 	}
