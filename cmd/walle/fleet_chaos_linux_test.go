@@ -69,11 +69,27 @@ func TestFleetUnderChaos(t *testing.T) {
 	f.awaitEndless(dead)
 	f.awaitWork("without a host")
 
-	// The others' clocks then come to slots that this one has run.
-	f.boot(dead, recipes, 4*time.Second)
+	// The others' clocks then come to slots that this one has run. It is far enough ahead
+	// for them to take it for a jump, and so to open again all that they do not know to have started.
+	f.boot(dead, recipes, 8*time.Second)
 	f.awaitWork("with a clock that is ahead", dead)
 	f.kill(dead)
-	f.awaitWork("by the clocks that were behind it")
+	f.awaitLaterSlots()
+}
+
+// awaitLaterSlots waits until each brief job has begun a slot later than any so far.
+func (f *chaosFleet) awaitLaterSlots() {
+	f.Helper()
+	latest := slices.MaxFunc(f.effects(), func(a, b effect) int { return strings.Compare(a.slot, b.slot) }).slot
+	f.await("the clocks that were behind", func(since []effect) bool {
+		jobs := map[string]bool{}
+		for _, e := range since {
+			if e.what == "start" && e.slot > latest {
+				jobs[e.job] = true
+			}
+		}
+		return len(jobs) == briefJobs
+	})
 }
 
 // awaitWork waits until each brief job, and each of the hosts, has begun and finished a run.

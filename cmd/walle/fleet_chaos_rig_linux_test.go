@@ -29,7 +29,8 @@ const chaosNetwork = "10.77.0."
 // newChaosFleet must be called only inside testenv.Offline.
 func newChaosFleet(t *testing.T) *chaosFleet {
 	f := &chaosFleet{T: t, dir: t.TempDir(), hosts: map[string]*exec.Cmd{}}
-	f.ip("link add name switch type bridge")
+	// Without an address of its own it takes a port's, and is out of every host's reach when that one dies.
+	f.ip("link add name switch address 02:00:00:00:00:01 type bridge")
 	f.ip("address add %s1/24 dev switch", chaosNetwork)
 	f.ip("link set dev switch up")
 	f.members = etcdtest.StartCluster(t, chaosNetwork+"1", 3)
