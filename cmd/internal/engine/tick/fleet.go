@@ -45,6 +45,10 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 	return err
 }
 
+// askAgain is how long a loop waits for a store that was out of reach or closed. Such
+// a tick knows of no job's next slot, so the loop would otherwise sleep out the minute.
+const askAgain = 5 * time.Second
+
 // standDown tells people directly why nothing starts, since the outbox is in the store.
 func (t *tick) standDown(ctx context.Context, why error) {
 	if t.trouble(why); t.DryRun {
@@ -53,6 +57,7 @@ func (t *tick) standDown(ctx context.Context, why error) {
 	arrival := t.arrival()
 	if t.Ledger.Fleet != nil {
 		arrival.Barred = why.Error()
+		t.plan(t.Ledger.Clock.Now().Add(askAgain))
 	}
 	_, err := t.Ledger.Ticked(arrival)
 	t.trouble(errors.Join(err, t.Ledger.KeepSettings(t.report.Settings)))

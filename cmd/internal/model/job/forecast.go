@@ -37,6 +37,9 @@ func (r *Record) NextRun(j *spec.Job, now time.Time) time.Time {
 // NextChance returns the first time after now at which a tick could start the
 // job or look at its trigger. Zero means none.
 func (r *Record) NextChance(j *spec.Job, now time.Time) time.Time {
+	if r.Aside == Behind { // it sleeps until something changes, so any time would pass and stay past
+		return time.Time{}
+	}
 	if w := watch(j); w != nil && w.Every > 0 {
 		if at := r.Triggers.Watch.LookedAt.Add(w.Every); at.After(now) {
 			return at
