@@ -5,11 +5,9 @@ import (
 	"os/user"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -43,11 +41,7 @@ func importCrontab(c *call) error {
 	if err != nil {
 		return err
 	}
-	now, err := c.clock()
-	if err != nil {
-		return err
-	}
-	recipes, state, err := c.folders()
+	recipes, _, err := c.folders()
 	if err != nil {
 		return err
 	}
@@ -56,15 +50,12 @@ func importCrontab(c *call) error {
 		return err
 	}
 	o.Recipes, o.Secrets = recipes, filepath.Join(home, "secrets")
-	if now.Now().Sub(ledger.Open(state, now).LastTick().At) < time.Hour {
-		install.AvoidTurnOfMinute(c.Context.Context, now) // a tick must not see the recipes before they are left to cron
-	}
 	var v imported
 	if v.Report, err = crontab.Import(text, o); err != nil {
 		return err
 	}
 	if v.WithCron, err = leaveToCron(c); err != nil {
-		note("a tick would run these jobs as well as cron: %v", err)
+		note("these jobs will show as left to cron only after the next tick: %v", err)
 	}
 	if err := show(c, v, func(p *page) { writeImport(p, c, v, recipes) }); err != nil || v.Count(crontab.Failed) == 0 {
 		return err

@@ -69,7 +69,6 @@ func recordTypes() map[string]string {
 		"web/logins.json":          "web.passes",
 		"web/server.json":          "web.advert",
 		"witness/*":                "keeper.testimony",
-		"with-cron.json":           "install.withCron",
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/engine/tick"
 	"github.com/walle/walle/cmd/internal/ops/site"
-	"github.com/walle/walle/cmd/internal/setup/install"
+	"github.com/walle/walle/cmd/internal/setup/crontab"
 	"github.com/walle/walle/cmd/internal/setup/update"
 	"github.com/walle/walle/spec"
 )
@@ -65,7 +65,8 @@ func runTick(c *call) error {
 		return err
 	}
 	o := tick.Options{Ledger: ledger.Open(state, now), Recipes: recipes, Version: currentVersion(), DryRun: c.Bool("dry-run")}
-	o.Upkeep = append([]tick.Chore{{Name: "learned rules", Urgent: rescue.Ripe, Do: rescue.Upkeep}, install.Chore()}, update.Chores(o.Version)...)
+	o.Upkeep = append([]tick.Chore{{Name: "learned rules", Urgent: rescue.Ripe, Do: rescue.Upkeep}}, update.Chores(o.Version)...)
+	o.Crontab = func() tick.Crontab { return crontab.NewLookout(recipes) }
 	out := &tickOutput{call: c, ledger: o.Ledger, page: newPage(os.Stdout)}
 	switch {
 	case os.Getenv(unseenVar) != "":

@@ -102,7 +102,7 @@ func (t *tick) find(name string) finding {
 // consider updates one job, and returns a task if there is more to do. If not, and
 // this is the tick's first sight of it, it says why.
 func (t *tick) consider(s ledger.Subject, first bool) (job.Record, *task, error) {
-	r, err := t.update(s)
+	r, err := t.update(s, first)
 	if err != nil || s.Job == nil {
 		return r, nil, wrap(s.Name, err)
 	}
@@ -118,8 +118,8 @@ func (t *tick) consider(s ledger.Subject, first bool) (job.Record, *task, error)
 	return r, nil, nil
 }
 
-func (t *tick) update(s ledger.Subject) (job.Record, error) {
-	r, changed, err := t.Ledger.Peek(s)
+func (t *tick) update(s ledger.Subject, first bool) (job.Record, error) {
+	r, changed, err := t.peek(s, first)
 	if err == nil && t.Ledger.Fleet != nil {
 		keeper.EndOrphans(t.Ledger, r)
 	}

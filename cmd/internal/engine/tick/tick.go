@@ -30,6 +30,7 @@ type Options struct {
 	Version string
 	DryRun  bool // decide, but write and run nothing
 	Upkeep  []Chore
+	Crontab func() Crontab // called once for each tick
 
 	Decided func(Entry)                // each job's entry, as soon as it is final
 	Alerts  func([]event.Notice) error // prints alerts that have no channel; if nil they stay in the outbox
@@ -64,6 +65,7 @@ type Report struct {
 type tick struct {
 	Options
 	catalog   *catalog.Catalog
+	crontab   Crontab
 	followers map[string][]string
 	revision  job.Revision // of the recipes, in a fleet
 	began     time.Time    // by the monotonic clock
@@ -105,6 +107,9 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		lastTick := t.stamp()
 		t.recordSettings(set)
 		t.deliverKept()
+		if o.Crontab != nil {
+			t.crontab = o.Crontab()
+		}
 		work, late := t.survey()
 		t.catalog.Save(t.report.At)
 		t.report.NextJob, t.report.NextAt = t.catalog.NextChance()

@@ -68,6 +68,8 @@ func (r *Record) wake(j *spec.Job, now time.Time) time.Time {
 	switch {
 	case r.Live != nil || r.Leftovers != "" || len(r.Events) > 0:
 		return now
+	case j != nil && r.WithCron: // its line may be taken out by hand
+		return now
 	case j == nil || r.Aside == Behind || r.State == Disabled || r.State == Deprecated:
 		return time.Time{}
 	case r.State != New && r.State != Healthy && r.State != SelfHealed, len(r.Raised) > 0,

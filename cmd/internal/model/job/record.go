@@ -38,6 +38,9 @@ type Record struct {
 	Damage     *Damage   `json:"damage,omitempty"`
 	Hold       *Hold     `json:"hold,omitempty"`
 
+	CronOn    []string `json:"cron_on,omitempty"`    // the hosts whose crontabs have its line; without WithCron, a person has overruled that
+	CronDoubt string   `json:"cron_doubt,omitempty"` // why there is no telling whether the first of them still has it
+
 	Slots    Slots       `json:"slots,omitzero"`
 	Triggers Triggers    `json:"triggers,omitzero"`
 	Again    *Again      `json:"again,omitempty"`

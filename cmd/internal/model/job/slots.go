@@ -75,8 +75,8 @@ func (s *Slots) letGo(now time.Time) {
 	s.Owed, s.Boot, s.Booted = false, "", time.Time{}
 }
 
-// Cede leaves every slot up to now to the scheduler that has had the job so far.
-func (s *Slots) Cede(now time.Time) {
+// cede leaves every slot up to now to the scheduler that has had the job so far.
+func (s *Slots) cede(now time.Time) {
 	s.letGo(now)
 	s.Through = later(s.Through, now)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
 )
 
@@ -81,6 +82,13 @@ func (t Table) OtherTicks() (lines []int) {
 type Twin struct {
 	Line int
 	Job  *spec.Job
+}
+
+// Is reports whether j is the twin's job, as loaded at any time and for any host.
+func (t Twin) Is(j *spec.Job) bool {
+	own, _ := job.SplitInstance(t.Job.Name)
+	name, _ := job.SplitInstance(j.Name)
+	return name == own
 }
 
 // Twins finds the lines of t that are also jobs, and the imported jobs whose lines t has never had.

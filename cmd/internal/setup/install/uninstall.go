@@ -42,14 +42,11 @@ func Uninstall(ctx context.Context, home string, c clock.Clock) (Removal, error)
 	if r.Restored = restored; was.With != "" {
 		r.With = &was.With
 	}
-	// Ticks must have stopped by the time that the lines run again.
-	if err := was.unschedule(ctx); err != nil {
-		return r, err
-	}
+	// The lines come first, so that a failure leaves every job with one scheduler: ticks yield to them.
 	if r.Backups, err = saveCrontab(ctx, home, old, table, r.Backups); err != nil || was.Recipes == "" {
 		return r, err
 	}
-	if err := was.tidy(ctx, Record{}); err != nil {
+	if err := was.stop(ctx, Record{}); err != nil {
 		return r, err
 	}
 	return r, state.Open(home).Delete(recordKey)
