@@ -6,11 +6,15 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/state"
 )
@@ -139,6 +143,24 @@ func TestTheConnectionAfter256WaitsForASeat(t *testing.T) {
 		full := time.Since(began)
 		if send(opening); full != 0 || time.Since(began) < 5*time.Second {
 			t.Errorf("256 were in after %v, and the next after %v", full, time.Since(began))
+		}
+	})
+}
+
+func TestPagesHearOfChangesOnceASecond(t *testing.T) {
+	source := &site.Source{Recipes: t.TempDir(), State: t.TempDir()}
+	synctest.Test(t, func(t *testing.T) {
+		var f feed
+		changed, _ := f.join()
+		go f.watch(t.Context(), source)
+		for i := range 3 {
+			began := time.Now()
+			if err := os.Mkdir(filepath.Join(source.State, strconv.Itoa(i)), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			if <-changed; time.Since(began) != time.Second {
+				t.Errorf("change %d is told after %v", i, time.Since(began))
+			}
 		}
 	})
 }
