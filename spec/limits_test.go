@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestLimitsOfARecipe(t *testing.T) {
@@ -26,4 +27,9 @@ func TestARecipeShowsTwentyProblems(t *testing.T) {
 		recipe += fmt.Sprintf("unknown%d: 1\n", i)
 	}
 	equal(t, len(files{"a.yaml": recipe}.load(t).Problems), 20)
+}
+
+func TestAFleetsLeaseLastsThirtySecondsByDefault(t *testing.T) {
+	set := files{"a.yaml": "kind: Settings\nfleet: {endpoints: [http://127.0.0.1:2379]}"}.load(t)
+	equal(t, set.Settings.Fleet.LeaseTTL, 30*time.Second)
 }

@@ -60,6 +60,7 @@ func TestWhenEachWaitEnds(t *testing.T) {
 		holds func(now time.Time) bool
 	}{
 		"a start counts":            {24*time.Hour - time.Minute, func(now time.Time) bool { return (&Record{Starts: []time.Time{began}}).StartsToday(now) == 1 }},
+		"hosts may lack a recipe":   {5 * time.Minute, Definition{At: began}.Fresh},
 		"events wait after exit 78": {time.Hour, unready.sparesBacklog},
 		"a queued job is not waiting": {time.Hour, func(now time.Time) bool {
 			return (&Record{QueuedAt: began}).state(tell(t, "@hourly", spec.Skip).job, now) != Waiting
@@ -77,5 +78,15 @@ func TestAFirstFailureIsToldIfTheNextRunIsOverAnHourAway(t *testing.T) {
 	s.run("03:00", run.Due, exit(1))
 	if now := at("02:00").AddDate(0, 0, 1); s.worthTelling(s.job, now) || !s.worthTelling(s.job, now.Add(-time.Second)) {
 		t.Error("it is not")
+	}
+}
+
+func TestASharedRecordIsRewoundOnlyIfOverAnHourAhead(t *testing.T) {
+	written := at("03:00")
+	for ahead, want := range map[time.Duration]bool{time.Hour: false, time.Hour + time.Second: true} {
+		r := Record{At: written, Starts: []time.Time{written}}
+		if r.rewind(written.Add(-ahead), true); r.Starts[0].Before(written) != want {
+			t.Errorf("%v ahead, its start is moved to %v", ahead, r.Starts[0])
+		}
 	}
 }

@@ -36,3 +36,13 @@ func TestAnAlertNeedsAPersonAfterAnHourInTheOutbox(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuotaThatEtcdDoesNotStateIs2GiB(t *testing.T) {
+	const most = (2 << 30) * 80 / 100
+	for bytes, want := range map[int64]Status{most: OK, most + 1: NeedsYou} {
+		e := exam{answering: []view.Member{{Bytes: &bytes}}}
+		if got := e.quota().Status; got != want {
+			t.Errorf("%d bytes give %s, want %s", bytes, got, want)
+		}
+	}
+}

@@ -1,16 +1,19 @@
 package view
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/state"
 )
 
 func TestALogIsServedInBoundedParts(t *testing.T) {
@@ -51,5 +54,34 @@ func TestAJobThatIsOnlyCountedIsReadAgainAfterTenMinutes(t *testing.T) {
 	was := standing{job: &Job{}, record: 1, readAt: time.Unix(1e9, 0)}
 	if end := was.readAt.Add(10 * time.Minute); !was.holds(nil, 1, end.Add(-time.Second)) || was.holds(nil, 1, end) {
 		t.Error("it is not")
+	}
+}
+
+// otherHost returns how host a sees host b, a while after b's last tick.
+func otherHost(t *testing.T, ahead, later time.Duration) (b Host) {
+	synctest.Test(t, func(t *testing.T) {
+		files := ledger.Open(t.TempDir(), 0)
+		l := files.In(ledger.Membership{Host: "a"})
+		l.Store = files.Store // in place of etcd
+		seen := map[string]any{"tick_at": time.Now().Add(ahead), "seen_at": time.Now(), "ahead": ahead}
+		err := state.Draft(l.Store, "hosts/b", ledger.Host{Name: "b", Tick: ledger.Tick{At: time.Now().Add(ahead)}})
+		time.Sleep(later)
+		if err := errors.Join(err, state.Draft(l.Store, "fleet-seen", map[string]any{"at": time.Now(), "hosts": map[string]any{"b": seen}})); err != nil {
+			t.Fatal(err)
+		}
+		b = FleetOf(&site.Site{Ledger: l}).Hosts[0]
+	})
+	return b
+}
+
+func TestAHostIsSilentAfterFiveMinutes(t *testing.T) {
+	if before, after := otherHost(t, 0, 5*time.Minute-time.Millisecond), otherHost(t, 0, 5*time.Minute); !before.Ticking || after.Ticking {
+		t.Errorf("it is %+v, and then %+v", before, after)
+	}
+}
+
+func TestClocksMayDifferByFiveSeconds(t *testing.T) {
+	if near, far := otherHost(t, 5*time.Second, 0), otherHost(t, 5*time.Second+time.Millisecond, 0); near.AheadS != nil || far.AheadS == nil {
+		t.Errorf("at 5 s it is %+v, and past that %+v", near, far)
 	}
 }
