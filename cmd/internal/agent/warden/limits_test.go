@@ -1,6 +1,7 @@
 package warden
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,5 +63,18 @@ func TestAQuestionIsCutOffAt200000TokensOrADollar(t *testing.T) {
 		if _, err := w.Ask(t.Context(), []spec.Route{{Provider: model, Model: "m"}}, "Well?", time.Minute); err != nil || warned != over {
 			t.Errorf("%s is over the budget: %t, %v", usage, warned, err)
 		}
+	}
+}
+
+func TestAVerifiersAnswerIsLookedForInTheLast256KiB(t *testing.T) {
+	w := newWarden(t, spec.Policy{})
+	w.audit(bash("make"), gate.Decision{Decision: gate.Approve}, "key")
+	entry, err := os.ReadFile(w.ledger.AuditPath())
+	must(t, err)
+	must(t, appendTo(w.ledger.AuditPath(), fmt.Appendf(nil, "\n%*s", 256<<10-len(entry), "")))
+	before := w.recall("key")
+	must(t, appendTo(w.ledger.AuditPath(), []byte("\n")))
+	if after := w.recall("key"); before == nil || after != nil {
+		t.Errorf("it recalls %v, and a byte later %v", before, after)
 	}
 }
