@@ -2,6 +2,7 @@ package tick
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -43,4 +44,18 @@ func TestATickThatIsToldToStopWaitsThreeSeconds(t *testing.T) {
 	if _, stayed := busyFor(t, time.Second); stayed != 3*time.Second {
 		t.Errorf("it waited %v", stayed)
 	}
+}
+
+func TestALoopAsksForTheFleetAgainAfterFiveSeconds(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		var wait time.Duration
+		barred := &tick{began: time.Now()}
+		barred.Ledger = ledger.Open(t.TempDir(), 0)
+		barred.Ledger.Fleet = &ledger.Membership{}
+		barred.Plan = func(at time.Time) { wait = time.Until(at) }
+		if barred.standDown(t.Context(), errors.New("etcd is out of reach")); wait != 5*time.Second {
+			t.Errorf("it asks again after %v", wait)
+		}
+	})
 }
