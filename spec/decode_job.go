@@ -15,7 +15,8 @@ type draft struct {
 	proof []Proof
 	agent Agent
 
-	labels map[string][]string
+	labels    map[string][]string
+	fleetZone bool // it is in a fleet whose hosts may be in any zone, since the Settings name one
 }
 
 // newDraft returns a job with the defaults of its kind.
@@ -37,7 +38,7 @@ func newDraft(r *recipe, s Settings) *draft {
 	}}
 	j.agent = Agent{Strict: s.StrictRouting, StallAfter: 10 * time.Minute}
 	if s.Fleet != nil {
-		j.labels = s.Fleet.Labels
+		j.labels, j.fleetZone = s.Fleet.Labels, s.Timezone != ""
 	}
 	if r.kind == kindAutomation {
 		budget := decodeBudget(nil).Budget

@@ -82,6 +82,8 @@ func (d decoder) start(j *draft) {
 		var err error
 		if j.Schedule, err = ParseSchedule(d.text(n), j.zone); err != nil {
 			d.reject(n, err, `write an interval such as "every 15m", or cron fields such as "0 3 * * *"`)
+		} else if byClock := j.Schedule.Every() == 0 && !j.Schedule.AtBoot(); byClock && j.fleetZone && j.zone == "" && !j.EachHost && len(j.Hosts) != 1 {
+			d.fail(n, " is in each host's local time, so hosts in different zones would each run it", "name a zone in `timezone`, or one host in `hosts`")
 		}
 	}
 }
