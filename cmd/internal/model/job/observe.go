@@ -1,6 +1,7 @@
 package job
 
 import (
+	"maps"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
@@ -129,10 +130,16 @@ func (r *Record) vanish(now time.Time) {
 		r.Set(o, nil, now)
 		return
 	}
+	holding := maps.Clone(r.Raised) // but for what was wrong with the recipe itself
+	maps.DeleteFunc(holding, func(_ string, c event.Condition) bool {
+		return c.Type == event.Unaccepted || c.Type == event.InvalidRecipe
+	})
+	r.Set(o, holding, now)
+	name, _ := SplitInstance(r.Name)
 	r.Post(o, event.Event{Alert: !r.Off, Notice: event.Notice{
 		Type: event.RecipeMissing,
 		Message: "its recipe is gone from " + r.File + ", so it no longer runs; its history is kept. If it was only renamed, add `name: " +
-			r.Name + "` to the recipe, or it is a new job with no memory of what this one ran or was held for",
+			name + "` to the recipe, or it is a new job with no memory of what this one ran or was held for",
 		Next: "walle runs " + r.Name,
 	}}, now)
 }

@@ -1,5 +1,6 @@
 // Package site is a recipe folder together with its state: what every command
-// and view works on. It finds and loads them, and changes nothing.
+// and view works on. It finds and loads them, and changes nothing but this host's
+// membership of the fleet that the Settings name.
 package site
 
 import (
