@@ -30,7 +30,7 @@ func initCommand() command {
 				}
 				flag := ""
 				if usual, _ := site.RecipeFolder(c.String("recipes")); usual != dir {
-					flag = " --recipes " + short(dir)
+					flag = " --recipes " + shellLine(short(dir))
 				}
 				p.line("\nRun them with `walle tick%s`, then see `walle status%[1]s`.", flag)
 				if flag != "" {

@@ -71,7 +71,7 @@ func next(c *call) error {
 }
 
 func upcomingTimes(c *call, n int, now time.Time) (spec.Schedule, []time.Time, error) {
-	if strings.ContainsAny(c.arg(), " @*") {
+	if strings.ContainsAny(c.arg(), " *") || strings.HasPrefix(c.arg(), "@") {
 		schedule, err := spec.ParseSchedule(c.arg(), c.String("timezone"))
 		if err != nil {
 			return schedule, nil, site.Usagef("%w", err)
