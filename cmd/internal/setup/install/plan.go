@@ -77,9 +77,5 @@ func (f File) write() error {
 	if err := os.MkdirAll(filepath.Dir(f.Path), 0o755); err != nil {
 		return err
 	}
-	temp := f.Path + ".tmp" // a scheduler must never read half of it
-	if err := os.WriteFile(temp, []byte(f.Text), 0o644); err != nil {
-		return errors.Join(err, os.Remove(temp))
-	}
-	return os.Rename(temp, f.Path)
+	return disk.Replace(f.Path, []byte(f.Text), 0o644)
 }

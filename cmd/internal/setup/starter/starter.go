@@ -12,6 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/recipes"
 	"github.com/walle/walle/schemas"
 	"github.com/walle/walle/spec"
@@ -46,7 +47,7 @@ func Write(dir string) (Result, error) {
 			continue
 		}
 		path := filepath.Join(dir, name)
-		err := create(path, fmt.Sprintf("# yaml-language-server: $schema=%s/%s\n%s", schemaFolder, schemaFile(head.Kind), text))
+		err := recipefile.New(path, fmt.Sprintf("# yaml-language-server: $schema=%s/%s\n%s", schemaFolder, schemaFile(head.Kind), text)).Save()
 		switch {
 		case errors.Is(err, fs.ErrExist):
 			result.Kept = append(result.Kept, path)
@@ -81,12 +82,3 @@ func writeSchemas(dir string) error {
 }
 
 func schemaFile(kind string) string { return strings.ToLower(kind) + ".json" }
-
-func create(path, text string) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(text)
-	return errors.Join(err, f.Close())
-}
