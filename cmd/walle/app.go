@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/internal/name"
 )
 
 const tagline = "walle is cron that heals."
@@ -130,7 +130,7 @@ func unknownCommand(path, typed string, known []command) error {
 		return site.Usagef("usage: %s %s", path, strings.Join(names, "|"))
 	}
 	hint := fmt.Sprintf("see `%s --help`", path)
-	if near := words.Nearest(typed, names); near != "" {
+	if near := name.Nearest(typed, names); near != "" {
 		hint = fmt.Sprintf("did you mean `%s %s`?", path, near)
 	}
 	return site.Usagef("unknown command %q\n  hint: %s", typed, hint)

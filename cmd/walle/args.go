@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/internal/name"
 )
 
 // A line is a command line sorted into its parts. urfave/cli stops reading flags
@@ -127,11 +127,11 @@ func (l line) checkFlags() error {
 				return site.Usagef("%s: %d is below 0\n  hint: 0 shows all", typed, n)
 			}
 		}
-		if name := strings.TrimLeft(typed, "-"); !slices.Contains(names, name) {
+		if bare := strings.TrimLeft(typed, "-"); !slices.Contains(names, bare) {
 			hint := "see `walle " + strings.Join(l.path, " ") + " --help`"
 			if strings.HasPrefix(l.command.args, "PROGRAM") && len(l.args) > 0 {
 				hint = "put -- before " + l.args[0] + ", so that its flags stay its own"
-			} else if near := words.Nearest(name, names); near != "" {
+			} else if near := name.Nearest(bare, names); near != "" {
 				hint = "did you mean " + dashed(near) + "?"
 			}
 			return site.Usagef("unknown flag %s\n  hint: %s", typed, hint)

@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/ops/reportfile"
 	"github.com/walle/walle/cmd/internal/ops/resilience/matrix"
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/internal/name"
 )
 
 func resilienceCommand() command {
@@ -104,15 +105,15 @@ func scenariosAsked(c *call) ([]string, error) {
 		known = append(known, s.Name)
 	}
 	only := slices.Compact(slices.Sorted(slices.Values(c.texts("only"))))
-	for _, name := range only {
-		if slices.Contains(known, name) {
+	for _, typed := range only {
+		if slices.Contains(known, typed) {
 			continue
 		}
 		hint := "the scenarios are " + strings.Join(known, ", ")
-		if near := words.Nearest(name, known); near != "" {
+		if near := name.Nearest(typed, known); near != "" {
 			hint = "did you mean " + near + "?"
 		}
-		return nil, site.Usagef("there is no scenario %q\n  hint: %s", name, hint)
+		return nil, site.Usagef("there is no scenario %q\n  hint: %s", typed, hint)
 	}
 	return only, nil
 }

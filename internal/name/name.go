@@ -1,4 +1,4 @@
-// Package name folds text into names and finds the name that a typo meant.
+// Package name folds text into names, numbers them, and finds the name that a typo meant.
 // It knows nothing of what the names stand for.
 package name
 
@@ -46,6 +46,15 @@ func Fold(s string) string {
 	return folded[:min(len(folded), maxLength)]
 }
 
+// Unique numbers a name if it is taken.
+func Unique(name string, taken func(string) bool) string {
+	free := name
+	for n := 2; taken(free); n++ {
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+	return free
+}
+
 // Hint offers the known word nearest to word, or else returns otherwise.
 func Hint(word string, known []string, otherwise string) string {
 	if near := Nearest(word, known); near != "" {
@@ -65,7 +74,7 @@ func Nearest(word string, known []string) string {
 	for _, candidate := range known {
 		lower := strings.ToLower(candidate)
 		d := distance(word, lower)
-		if d > max(1, len(word)/3) {
+		if d > max(1, len(word)/3) || d == max(len(word), len(lower)) { // one letter is no slip for another
 			if !extends(word, lower) && !extends(lower, word) {
 				continue
 			}

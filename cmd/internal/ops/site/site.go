@@ -14,7 +14,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
-	"github.com/walle/walle/cmd/internal/model/words"
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec"
 )
 
@@ -83,15 +83,12 @@ func (s *Site) Subject(name string) (ledger.Subject, error) {
 	return ledger.Subject{}, Missingf("there is no job named %q in %s\n  hint: %s", name, s.Set.Dir, s.suggest(name))
 }
 
-func (s *Site) suggest(name string) string {
+func (s *Site) suggest(typed string) string {
 	var names []string
 	for _, j := range s.Set.Jobs {
 		names = append(names, j.Name)
 	}
-	if near := words.Nearest(name, names); near != "" {
-		return fmt.Sprintf("did you mean %q?", near)
-	}
-	return "`walle status` lists the jobs"
+	return name.Hint(typed, names, "`walle status` lists the jobs")
 }
 
 // Job finds a valid job by name.

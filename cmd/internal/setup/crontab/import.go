@@ -14,6 +14,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec"
 )
 
@@ -108,7 +109,7 @@ func Import(text string, o Options) (Report, error) {
 			line.Outcome, line.Job, line.File, names = Known, &j.Name, &j.File, names[1:]
 			line.Notes = append(line.Notes, im.once(e.changedVariables(j))...)
 		} else {
-			im.create(&line, e, unique(names[0], im.taken))
+			im.create(&line, e, name.Unique(names[0], im.taken))
 			names = names[1:]
 		}
 		im.report.Lines = append(im.report.Lines, line)

@@ -10,6 +10,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/cmd/internal/setup/settings"
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec"
 )
 
@@ -83,7 +84,7 @@ func (im *importer) mailChannel(to []string, vars variables) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	name := unique(mailPrefix+fold(to[0]), func(name string) bool {
+	name := name.Unique(mailPrefix+fold(to[0]), func(name string) bool {
 		c, taken := im.set.Settings.Channels[name]
 		return taken && c.Command.Script != script
 	})

@@ -2,12 +2,12 @@ package crontab
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
+	"github.com/walle/walle/internal/name"
 )
 
 const (
@@ -75,9 +75,8 @@ func stem(word string) string {
 
 // fold keeps of text what a name may hold. The loader skips a file that starts with _.
 func fold(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_' })
-	name := strings.Join(words, "-")
-	return strings.Trim(name[:min(len(name), maxNamePart)], "-_")
+	folded := name.Fold(text)
+	return strings.Trim(folded[:min(len(folded), maxNamePart)], "-_")
 }
 
 // nameAll proposes a name for each entry. Those that share a program are told apart by
@@ -104,13 +103,4 @@ func nameAll(entries []entry) []string {
 		}
 	}
 	return names
-}
-
-// unique numbers a name if it is taken.
-func unique(name string, taken func(string) bool) string {
-	free := name
-	for n := 2; taken(free); n++ {
-		free = fmt.Sprintf("%s-%d", name, n)
-	}
-	return free
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/setup/crontab"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/cmd/internal/setup/settings"
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec"
 )
 
@@ -27,13 +28,10 @@ func AddAlert(set *spec.Set, home, url string) (deaf []string, err error) {
 	if problem := channel.Problem(spec.Channel{Address: spec.Address{URL: url}}, channel.Env{}); problem != "" {
 		return nil, fmt.Errorf("cannot send alerts there: %s", problem)
 	}
-	name := alertChannel
-	for n := 2; ; n++ {
-		if c, taken := set.Settings.Channels[name]; !taken || c.URLEnv == alertVariable {
-			break
-		}
-		name = fmt.Sprintf("%s-%d", alertChannel, n)
-	}
+	name := name.Unique(alertChannel, func(name string) bool {
+		c, taken := set.Settings.Channels[name]
+		return taken && c.URLEnv != alertVariable
+	})
 	envFile := cmp.Or(set.Settings.EnvFile, filepath.Join(home, "env"))
 	edits := []recipefile.Edit{recipefile.Set(alertVariable, "channels", name, "url_env")}
 	if set.Settings.EnvFile == "" {

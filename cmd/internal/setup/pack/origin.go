@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/walle/walle/cmd/internal/engine/bundle"
+	"github.com/walle/walle/internal/name"
 )
 
 // An Origin is where a pack comes from.
@@ -67,8 +68,7 @@ func hasSecret(u *url.URL) bool {
 // Name returns the name that the pack gets unless it is given another.
 func (o Origin) Name() string {
 	last := path.Base(strings.ReplaceAll(strings.ToLower(o.Source), ":", "/"))
-	words := strings.FieldsFunc(strings.TrimSuffix(last, ".git"), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	return strings.Join(words, "-")
+	return strings.Trim(name.Fold(strings.ReplaceAll(strings.TrimSuffix(last, ".git"), "_", " ")), "-")
 }
 
 // fetch checks the Origin again, since it may come from a pin that was edited.

@@ -36,6 +36,7 @@ func TestOrigins(t *testing.T) {
 		"https://example.com/a/My_Ops.git/": "my-ops",
 		"ssh://git@example.com/ops":         "ops",
 		"git@example.com:ops.git":           "ops",
+		"https://example.com/Café.git":      "cafe",
 		"some/where:odd":                    "odd",
 	} {
 		if o, err := ParseOrigin(source, ""); err != nil || o.Name() != name {

@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/internal/envfile"
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/spec"
 )
 
@@ -47,11 +48,9 @@ func open(dir string) (*recipefile.File, error) {
 			}
 		}
 	}
-	path := filepath.Join(dir, "settings.yaml")
-	for n := 2; disk.Exists(path); n++ {
-		path = filepath.Join(dir, fmt.Sprintf("settings-%d.yaml", n))
-	}
-	return recipefile.New(path, "kind: Settings\n"), nil
+	path := func(stem string) string { return filepath.Join(dir, stem+".yaml") }
+	free := name.Unique("settings", func(stem string) bool { return disk.Exists(path(stem)) })
+	return recipefile.New(path(free), "kind: Settings\n"), nil
 }
 
 // Keep gives a variable a value in an env file, which it creates for its owner's eyes only.
