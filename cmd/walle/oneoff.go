@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/ops/site"
+	"github.com/walle/walle/cmd/internal/setup/settings"
 )
 
 // hasModels reports whether a one-off task has routes, by flag or by default.
 func (c *call) hasModels(s *site.Site) bool {
-	return c.models() != nil || strings.Contains(s.Set.Settings.Defaults, "models")
+	return c.models() != nil || settings.Default(s.Set.Settings, "models") != nil
 }
 
 func noModels() error {

@@ -47,7 +47,7 @@ func (im *importer) draft(e entry) *draft {
 	if zone, _ := e.vars.get("CRON_TZ"); zone != "" {
 		d.add("timezone", zone)
 		d.notes = append(d.notes, "times from here on are in CRON_TZ, as under cronie; Debian's cron ignores that, so remove `timezone` to keep its times")
-	} else if s := im.set.Settings; s.Timezone != "" || strings.Contains(s.Defaults, "timezone") {
+	} else if s := im.set.Settings; s.Timezone != "" || settings.Default(s, "timezone") != nil {
 		d.add("timezone", "Local")
 	}
 	d.add("run", e.script())

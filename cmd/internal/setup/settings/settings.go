@@ -1,4 +1,4 @@
-// Package settings adds a channel to a recipe folder's Settings, and keeps secrets
+// Package settings reads and edits a recipe folder's Settings, and keeps secrets
 // in env files rather than in recipes. It must leave all else in both as it is.
 package settings
 
@@ -51,6 +51,15 @@ func open(dir string) (*recipefile.File, error) {
 	path := func(stem string) string { return filepath.Join(dir, stem+".yaml") }
 	free := name.Unique("settings", func(stem string) bool { return disk.Exists(path(stem)) })
 	return recipefile.New(path(free), "kind: Settings\n"), nil
+}
+
+// Default returns what the Settings' defaults give a job's key, or nil.
+func Default(s spec.Settings, key string) *recipefile.Value {
+	defaults, err := recipefile.New("", s.Defaults).At(1)
+	if err != nil {
+		return nil // there are none
+	}
+	return defaults.Get(key)
 }
 
 // Keep gives a variable a value in an env file, which it creates for its owner's eyes only.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
+	"github.com/walle/walle/cmd/internal/setup/settings"
 )
 
 const wall = "max_wall_s"
@@ -28,11 +29,7 @@ func (d *Draft) stated() *recipefile.Value {
 	if own := d.doc.Get("budget"); own != nil {
 		return own
 	}
-	defaults, err := recipefile.New("", d.set.Settings.Defaults).At(1)
-	if err != nil {
-		return nil // there are none
-	}
-	return defaults.Get("budget")
+	return settings.Default(d.set.Settings, "budget")
 }
 
 func (d *Draft) budgetFields() map[string]field {
