@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/walle/walle/spec/internal/host"
+	"github.com/walle/walle/internal/host"
 )
 
 // settingsInForce decodes the folder's Settings, and falls back if they are invalid.

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/internal/host"
 	"github.com/walle/walle/internal/toolrule"
-	"github.com/walle/walle/spec/internal/host"
 	"github.com/walle/walle/spec/internal/tool"
 )
 

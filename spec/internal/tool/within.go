@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/internal/host"
 	"github.com/walle/walle/internal/toolrule"
-	"github.com/walle/walle/spec/internal/host"
 )
 
 // Within reports whether parent certainly allows every call that r does. In

@@ -15,6 +15,7 @@ import (
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 	"github.com/walle/walle/cmd/internal/setup/update"
+	"github.com/walle/walle/internal/host"
 )
 
 // installLog is in the state folder, and holds what the last install said.
@@ -105,8 +106,8 @@ func (c *call) startInstall(i installing) error {
 // relayed reports any sign that a request did not come straight from this machine.
 func (s *Server) relayed(r *http.Request) bool {
 	peer, _, _ := net.SplitHostPort(r.RemoteAddr)
-	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	if s.Public != nil || !update.Loopback(peer) || !update.Loopback(host) {
+	named := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+	if s.Public != nil || !host.Loopback(peer) || !host.Loopback(named) {
 		return true
 	}
 	for name := range r.Header {

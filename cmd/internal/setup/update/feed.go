@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/walle/walle/internal/host"
 )
 
 const (
@@ -114,10 +115,4 @@ func (u *Updater) admit(r *http.Request, earlier []*http.Request) error {
 	return errors.New("only https is allowed, or http between a feed and files that are both on this machine")
 }
 
-func loopback(address *url.URL) bool { return Loopback(address.Hostname()) }
-
-// Loopback reports whether a host is this machine by its spelling alone.
-func Loopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && addr.IsLoopback()
-}
+func loopback(address *url.URL) bool { return host.Loopback(address.Hostname()) }

@@ -75,6 +75,7 @@ func TestPlainHTTPStaysOnThisMachine(t *testing.T) {
 	}{
 		{"https://a.example/r", "https://b.example/f", true},
 		{"http://localhost:1/r", "http://[::1]:2/f", true},
+		{"http://LOCALHOST/r", "http://LOCALHOST/f", true},
 		{"http://a.example/r", "http://a.example/r", false},
 		{"https://a.example/r", "http://127.0.0.1/f", false},
 		{"http://127.0.0.1/r", "http://127.0.0.1.example/f", false},
