@@ -13,7 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-const maxBytes = 1 << 20
+// MaxBytes is the most that is read.
+const MaxBytes = 1 << 20
 
 // The reasons to refuse a file that could be opened.
 var (
@@ -24,27 +25,46 @@ var (
 // Read returns a file's text with Unix line ends and no byte order mark.
 // UTF-16 becomes UTF-8; any other bytes are left for the caller to judge.
 func Read(path string) (string, error) {
+	data, err := Bytes(path)
+	if err != nil {
+		return "", err
+	}
+	return decode(data)
+}
+
+// From is Read for a stream.
+func From(r io.Reader) (string, error) {
+	data, err := bounded(r)
+	if err != nil {
+		return "", err
+	}
+	return decode(data)
+}
+
+// Bytes returns a file as it was saved, within the same bounds as Read.
+func Bytes(path string) ([]byte, error) {
 	// Opening a FIFO would otherwise wait for a writer.
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
-		return "", Cause(err)
+		return nil, Cause(err)
 	}
 	defer f.Close()
 	info, err := f.Stat()
 	if err != nil {
-		return "", Cause(err)
+		return nil, Cause(err)
 	}
 	if !info.Mode().IsRegular() {
-		return "", ErrNotRegular
+		return nil, ErrNotRegular
 	}
-	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
-	if err != nil {
-		return "", Cause(err)
+	return bounded(f)
+}
+
+func bounded(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return nil, ErrTooLarge
 	}
-	if len(data) > maxBytes {
-		return "", ErrTooLarge
-	}
-	return decode(data)
+	return data, Cause(err)
 }
 
 // Cause strips the operation and path from an error, for callers that name the file themselves.

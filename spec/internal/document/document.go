@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/walle/walle/internal/yamltext"
 )
 
 // A Fault is something wrong at a line of the text.
@@ -52,41 +54,25 @@ type chunk struct {
 	offset int // how many lines of the file come before it
 }
 
-// split cuts a text at its document markers, which YAML allows nowhere else.
-func split(text string) []chunk {
-	var chunks []chunk
-	var start, end, offset, lines int
-	content := false
-	cut := func() {
-		if content {
-			chunks = append(chunks, chunk{text[start:end], offset})
+// split returns the documents of a text that have any content.
+func split(text string) (chunks []chunk) {
+	offset := 0
+	for _, part := range yamltext.Split(text) {
+		if hasContent(part) {
+			chunks = append(chunks, chunk{part, offset})
 		}
-		start, offset, content = end, lines, false
+		offset += strings.Count(part, "\n")
 	}
-	for line := range strings.Lines(text) {
-		if isMarker(line, "---") {
-			cut()
-		}
-		end += len(line)
-		lines++
-		if isMarker(line, "...") && isBlank(line[3:]) {
-			cut()
-		} else if !isBlank(line) && !strings.HasPrefix(line, "%YAML") {
-			content = true
-		}
-	}
-	cut()
 	return chunks
 }
 
-func isMarker(line, marker string) bool {
-	rest, ok := strings.CutPrefix(line, marker)
-	return ok && (rest == "" || rest[0] == '\n' || rest[0] == ' ' || rest[0] == '\t')
-}
-
-func isBlank(line string) bool {
-	line = strings.TrimSpace(line)
-	return line == "" || line[0] == '#'
+func hasContent(text string) bool {
+	for line := range strings.Lines(text) {
+		if !yamltext.Blank(line) && !yamltext.Ends(line) && !strings.HasPrefix(line, "%YAML") {
+			return true
+		}
+	}
+	return false
 }
 
 func (c chunk) parse(allowance *int) Document {

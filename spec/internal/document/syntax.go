@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/walle/walle/internal/yamltext"
 )
 
 // explain turns a parser's error into a fault at the line that caused it.
@@ -35,7 +37,7 @@ func culprit(lines []string) int {
 // lacksSpace reports whether a line's first colon has no space after it.
 func lacksSpace(line string) bool {
 	_, value, found := strings.Cut(line, ":")
-	return found && !isBlank(line) && !startsWithAny(value, " \t\n")
+	return found && !yamltext.Blank(line) && !startsWithAny(value, " \t\n")
 }
 
 func cause(err error) string {
@@ -99,7 +101,7 @@ func (c chunk) salvage() *Node {
 	number, outermost := c.offset, len(c.text)
 	for line := range strings.Lines(c.text) {
 		number++
-		if isBlank(line) || isMarker(line, "---") {
+		if yamltext.Blank(line) || yamltext.Starts(line) {
 			continue
 		}
 		if root.Line == 0 {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/walle/walle/internal/testenv"
+	"github.com/walle/walle/internal/textfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -169,7 +170,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 			t.Errorf("%q: got %q, %v", saved, got, err)
 		}
 	}
-	if _, err := Read(strings.NewReader(strings.Repeat("#", maxBytes+1))); err == nil {
+	if _, err := Read(strings.NewReader(strings.Repeat("#", textfile.MaxBytes+1))); err == nil {
 		t.Error("a file over the limit was read")
 	}
 }

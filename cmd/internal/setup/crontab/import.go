@@ -2,6 +2,7 @@ package crontab
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,16 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/internal/name"
+	"github.com/walle/walle/internal/textfile"
 	"github.com/walle/walle/spec"
 )
-
-const maxBytes = 1 << 20
 
 // Options say where an import goes, and for whom.
 type Options struct {
@@ -66,11 +63,11 @@ func (r Report) Count(o Outcome) (n int) {
 
 // Read returns the text of a crontab file, however an editor saved it.
 func Read(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
-	if len(data) > maxBytes {
-		return "", fmt.Errorf("it is larger than %d MiB, which no crontab is", maxBytes>>20)
+	text, err := textfile.From(r)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		err = fmt.Errorf("%w, which no crontab is", err)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), err
+	return text, err
 }
 
 type importer struct {

@@ -9,7 +9,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,9 +16,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
+	"github.com/walle/walle/internal/textfile"
 )
-
-const maxBytes = 1 << 20 // what the loader reads
 
 // ErrConflict refuses to save over someone else's change.
 var ErrConflict = errors.New("has changed since it was opened")
@@ -77,7 +75,7 @@ func (f *File) Text() string { return f.text.plain }
 // the file is no longer as it was opened, and fs.ErrExist if a New one's name is taken.
 func (f *File) Save() error {
 	data := []byte(f.text.raw)
-	if len(data) > maxBytes {
+	if len(data) > textfile.MaxBytes {
 		return fmt.Errorf("%s would be larger than 1 MiB\n  hint: move long scripts to files of their own", f.Path)
 	}
 	dir, err := os.Open(filepath.Dir(f.target))
@@ -151,19 +149,11 @@ func (f *File) unchanged() error {
 }
 
 func read(path string) ([]byte, error) {
-	unfit := fmt.Errorf("%s is not a regular file of at most 1 MiB", path)
-	file, err := disk.Open(path)
-	if errors.Is(err, disk.ErrNotRegular) {
-		return nil, unfit
-	} else if err != nil {
-		return nil, err
+	data, err := textfile.Bytes(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
-	if len(data) > maxBytes {
-		return nil, unfit
-	}
-	return data, err
+	return data, nil
 }
 
 func digest(data []byte) string {

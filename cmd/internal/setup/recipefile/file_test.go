@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/walle/walle/internal/textfile"
 )
 
 func must(t *testing.T, err error) {
@@ -97,9 +99,9 @@ func TestFilesThatAreRefused(t *testing.T) {
 	for want, err := range map[string]error{
 		"outside the recipe folder": open("link.yaml"),
 		"is not UTF-8":              open("wide.yaml"),
-		"at most 1 MiB":             open("huge.yaml"),
+		"it is larger than 1 MiB":   open("huge.yaml"),
 		"is read-only":              edited(t, in("fixed.yaml"), 2).Save(),
-		"larger than 1 MiB":         edited(t, in("small.yaml"), strings.Repeat("x", maxBytes)).Save(),
+		"larger than 1 MiB":         edited(t, in("small.yaml"), strings.Repeat("x", textfile.MaxBytes)).Save(),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

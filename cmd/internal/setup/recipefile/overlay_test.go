@@ -78,6 +78,12 @@ func TestOverlayLeavesOtherDocumentsAlone(t *testing.T) {
 	}
 }
 
+func TestADocumentEndsWhereTheLoaderEndsIt(t *testing.T) {
+	if _, err := New("job.yaml", "a: 1\n... x\nb: 2\n").At(3); err == nil {
+		t.Error("the end of a broken document passed for one of its own")
+	}
+}
+
 func TestOverlayRefusesWhatIsNotSafe(t *testing.T) {
 	const source = "a: &x {k: 1}\nb: *x\nc:\n  <<: *x\nd: text\n"
 	for want, edit := range map[string]Edit{

@@ -2,6 +2,8 @@ package recipefile
 
 import (
 	"strings"
+
+	"github.com/walle/walle/internal/yamltext"
 )
 
 const byteOrderMark = "\ufeff"
@@ -76,29 +78,13 @@ type span struct{ from, to int }
 
 // spans cuts at the document markers, as the loader does, so that a broken document
 // does not keep its neighbours from being edited.
-func (t text) spans() []span {
-	var all []span
-	var current span
-	cut := func() {
-		all = append(all, current)
-		current.from = current.to
+func (t text) spans() (all []span) {
+	from := 0
+	for _, part := range yamltext.Split(t.plain) {
+		all = append(all, span{from, from + len(part)})
+		from += len(part)
 	}
-	for line := range strings.Lines(t.plain) {
-		if isMarker(line, "---") {
-			cut()
-		}
-		current.to += len(line)
-		if isMarker(line, "...") {
-			cut()
-		}
-	}
-	cut()
 	return all
-}
-
-func isMarker(line, marker string) bool {
-	rest, ok := strings.CutPrefix(line, marker)
-	return ok && (rest == "" || isSpace(rest[0]))
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
