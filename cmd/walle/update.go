@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
@@ -37,7 +38,7 @@ func runUpdate(c *call, s *site.Site) error {
 		return err
 	}
 	// The Settings may be among these, and then the feed is not the one that they name.
-	if problems := update.OtherProblems(s.Set); len(problems) > 0 && !c.Bool("rollback") {
+	if problems := job.Unowned(s.Set); len(problems) > 0 && !c.Bool("rollback") {
 		note("invalid recipes are not in force:\n%s", describe(problems))
 	}
 	u := view.UpdaterOf(s, currentVersion())

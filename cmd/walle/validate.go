@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -57,7 +57,7 @@ func loadFor(recipes, arg string) (set *spec.Set, target string, err error) {
 	}
 	dir := target
 	if info, err := os.Stat(target); err == nil && !info.IsDir() && arg != "" {
-		if dir, _ = site.RecipeFolder(recipes); !strings.HasPrefix(target, dir+string(filepath.Separator)) {
+		if dir, _ = site.RecipeFolder(recipes); !disk.Inside(dir, target) {
 			dir = filepath.Dir(target)
 		}
 	}

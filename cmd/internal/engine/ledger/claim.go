@@ -28,6 +28,18 @@ func (l *Ledger) Take(s Subject) (*Tenure, error) {
 	return &Tenure{lease, s, l}, nil
 }
 
+// Running returns those of the jobs whose lease a keeper has.
+func (l *Ledger) Running(names []string) (running []string, err error) {
+	for _, name := range names {
+		if held, err := l.Store.Held(JobLease(name)); err != nil {
+			return nil, err
+		} else if held {
+			running = append(running, name)
+		}
+	}
+	return running, nil
+}
+
 // Claim applies decide, which may start a run, in one durable write. Room for the
 // result is set aside first, so that a job which fills the disk is not taken for lost.
 func (t *Tenure) Claim(decide Change) (job.Record, error) {

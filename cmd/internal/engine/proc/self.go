@@ -1,6 +1,12 @@
 package proc
 
-import "os"
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/walle/walle/cmd/internal/engine/disk"
+)
 
 // Executable returns a path that starts this same program, even if an update has
 // replaced or removed its file. It prefers the real path, which names the process.
@@ -15,4 +21,17 @@ func Executable() (string, error) {
 		return running, nil //nolint:nilerr // the file is gone, and this is the way round it
 	}
 	return path, nil
+}
+
+// CalledAs returns where this program is. It prefers the name that it was called by,
+// since a package manager's link outlives the version that it points to.
+func CalledAs() (string, error) {
+	running, err := Executable()
+	if err != nil {
+		return "", err
+	}
+	if called, _ := exec.LookPath(os.Args[0]); disk.Same(called, running) { // one that is not found is not the same file
+		return filepath.Abs(called)
+	}
+	return os.Executable()
 }

@@ -3,7 +3,6 @@ package tick
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
@@ -15,14 +14,8 @@ import (
 
 // recordSettings keeps the Settings in force, and raises the problems that no job owns.
 func (t *tick) recordSettings(set *spec.Set) {
-	owned := map[spec.Problem]bool{}
-	for _, j := range set.Jobs {
-		for _, p := range j.Problems {
-			owned[p] = true
-		}
-	}
 	byFile := map[string][]spec.Problem{}
-	for _, p := range slices.DeleteFunc(slices.Clone(set.Problems), func(p spec.Problem) bool { return owned[p] }) {
+	for _, p := range job.Unowned(set) {
 		byFile[p.File] = append(byFile[p.File], p)
 	}
 	conditions := map[string]event.Condition{}

@@ -3,6 +3,7 @@ package job
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -168,6 +169,17 @@ func (r *Record) blockedSince(j *spec.Job) time.Time {
 		return slots.dueAt(slot)
 	}
 	return time.Time{}
+}
+
+// Unowned returns the problems that are no job's, such as those of the Settings.
+func Unowned(set *spec.Set) []spec.Problem {
+	owned := map[spec.Problem]bool{}
+	for _, j := range set.Jobs {
+		for _, p := range j.Problems {
+			owned[p] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(set.Problems), func(p spec.Problem) bool { return owned[p] })
 }
 
 // Describe gives problems as a person reads them, each with its hint.

@@ -46,8 +46,8 @@ func recoverOwn(s *site.Site) error {
 // idleHere refuses while a keeper of this host is at work, by its files or for a fleet.
 func idleHere(s *site.Site) error {
 	own := s.Own()
-	names, err := jobNames(s, own)
-	if names, err = held(own, names, err); err == nil && len(names) > 0 {
+	names, err := running(s, own)
+	if err == nil && len(names) > 0 {
 		err = fmt.Errorf("%s still running, and nothing was changed\n  hint: wait, or use `walle cancel %s`", areRunning(names), names[0])
 	} else if n := keeper.SeatsTaken(own, s.Set.Settings); err == nil && n > 0 {
 		err = fmt.Errorf("this host has %s going, and nothing was changed\n  hint: wait, or see `walle fleet` and use `walle cancel`", words.Count(n, "run"))
@@ -71,16 +71,13 @@ func jobNames(s *site.Site, l *ledger.Ledger) ([]string, error) {
 	return slices.Compact(names), err
 }
 
-// held returns those of the jobs whose lease a keeper has, unless there has been an error.
-func held(l *ledger.Ledger, names []string, err error) ([]string, error) {
-	var busy []string
-	for i := 0; i < len(names) && err == nil; i++ {
-		var taken bool
-		if taken, err = l.Store.Held(ledger.JobLease(names[i])); taken {
-			busy = append(busy, names[i])
-		}
+// running returns the jobs whose lease a keeper has in l.
+func running(s *site.Site, l *ledger.Ledger) ([]string, error) {
+	names, err := jobNames(s, l)
+	if err != nil {
+		return nil, err
 	}
-	return busy, err
+	return l.Running(names)
 }
 
 // carryOver renames, in this host's files, the @reboot jobs: only in a fleet is each one host's.

@@ -61,11 +61,11 @@ func closeForPull(ctx context.Context, s *site.Site, waiting func(string)) error
 
 // drain waits until no keeper is at work, and publishes the results that this host has kept.
 func drain(ctx context.Context, s *site.Site, waiting func(string)) error {
-	names, err := jobNames(s, s.Ledger)
-	if names, err = held(s.Ledger, names, err); err == nil && len(names) > 0 {
+	names, err := running(s, s.Ledger)
+	if err == nil && len(names) > 0 {
 		waiting(areRunning(names) + " still running")
 	}
-	for ; err == nil && len(names) > 0; names, err = held(s.Ledger, names, nil) {
+	for ; err == nil && len(names) > 0; names, err = s.Running(names) {
 		if !clock.Sleep(ctx, 200*time.Millisecond) {
 			return errors.New("interrupted, and nothing was copied")
 		}

@@ -143,13 +143,7 @@ func (v *Overview) listHeals(jobs []*Job) {
 }
 
 func (v *Overview) listStrays(s *site.Site, inbox []Item) {
-	shown := map[spec.Problem]bool{}
-	for _, j := range s.Set.Jobs {
-		for _, p := range j.Problems {
-			shown[p] = true
-		}
-	}
-	v.Problems = List(slices.DeleteFunc(slices.Clone(s.Set.Problems), func(p spec.Problem) bool { return shown[p] }))
+	v.Problems = List(job.Unowned(s.Set))
 	v.Items = slices.DeleteFunc(inbox, func(i Item) bool { return i.Type == event.InvalidRecipe || s.Set.Job(Or(i.Job)) != nil })
 }
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -74,12 +72,7 @@ func openProgram() (*program, error) {
 	if p.settled, err = p.file.Stat(); err != nil {
 		return nil, errors.Join(err, p.file.Close())
 	}
-	named, _ := exec.LookPath(os.Args[0]) // one that is not found is not the same file
-	if info, err := os.Stat(named); err == nil && os.SameFile(info, p.settled) {
-		p.path, err = filepath.Abs(named)
-		return p, err
-	}
-	p.path, err = os.Executable()
+	p.path, err = proc.CalledAs()
 	return p, err
 }
 

@@ -13,11 +13,14 @@ import (
 // belongs. Whatever is there already becomes a backup, whose path it returns.
 func TakeOver(left, own *ledger.Ledger, home string) (backup string, err error) {
 	for _, l := range []*ledger.Ledger{left, own} {
-		names, _ := l.Names() // state that is not there has no runs
-		for _, name := range names {
-			if held, _ := l.Store.Held(ledger.JobLease(name)); held {
-				return "", fmt.Errorf("%s is running from the state in %s\n  hint: try again when it has finished", name, l.Store.Dir())
-			}
+		names, err := l.Names()
+		if err == nil {
+			names, err = l.Running(names)
+		}
+		if err != nil {
+			return "", fmt.Errorf("cannot tell whether jobs are running from the state in %s: %w", l.Store.Dir(), err)
+		} else if len(names) > 0 {
+			return "", fmt.Errorf("%s is running from the state in %s\n  hint: try again when it has finished", names[0], l.Store.Dir())
 		}
 	}
 	to := own.Store.Dir()

@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/walle/walle/cmd/internal/engine/disk"
+	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/spec"
 )
 
@@ -22,21 +21,12 @@ type Tick struct {
 	Env     []string // NAME=value
 }
 
-// Executable returns where this walle is. It prefers the name that it was called by,
-// since a package manager's link outlives the version that it points to.
+// Executable returns the path by which a scheduler is to call this walle.
 func Executable() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if strings.Contains(self, "/go-build") {
+	if self, _ := os.Executable(); strings.Contains(self, "/go-build") {
 		return "", errors.New("`go run` leaves no binary to schedule\n  hint: run `go install ./cmd/walle` first")
 	}
-	called, _ := exec.LookPath(os.Args[0]) // if it is not found, it is not the same file
-	if called, _ = filepath.Abs(called); disk.Same(called, self) {
-		return called, nil
-	}
-	return self, nil
+	return proc.CalledAs()
 }
 
 // Environment returns this process's HOME and PATH, less the folders of PATH that

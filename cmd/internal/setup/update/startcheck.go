@@ -16,6 +16,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/engine/tick"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
 )
 
@@ -63,7 +64,7 @@ func unreadable(recipes string, l *ledger.Ledger) map[string]string {
 				note("the job "+j.Name, j.Problems[0])
 			}
 		}
-		for _, p := range OtherProblems(set) {
+		for _, p := range job.Unowned(set) {
 			note(p.File, p)
 		}
 	}
@@ -127,15 +128,4 @@ type bounded struct{ kept bytes.Buffer }
 func (b *bounded) Write(p []byte) (int, error) {
 	b.kept.Write(p[:min(len(p), maxVerdictBytes-b.kept.Len())])
 	return len(p), nil
-}
-
-// OtherProblems returns the problems that are no job's, such as those of the Settings.
-func OtherProblems(s *spec.Set) []spec.Problem {
-	ofJobs := make(map[spec.Problem]bool)
-	for _, j := range s.Jobs {
-		for _, p := range j.Problems {
-			ofJobs[p] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(s.Problems), func(p spec.Problem) bool { return ofJobs[p] })
 }
