@@ -29,6 +29,8 @@ type installer struct {
 	ledger *ledger.Ledger
 	set    *spec.Set
 	was    Record
+
+	readable bool // the crontab is
 }
 
 // Install carries out a plan, in the place of any earlier one. With replace, it
@@ -38,27 +40,10 @@ func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, repla
 	if err != nil {
 		return Result{}, err
 	}
-	in := &installer{Result{p, []string{}, []string{}, []string{}, []string{}}, l, set, was}
-	if replace {
-		AvoidTurnOfMinute(ctx, l.Clock)
-	}
-	// Only a scheduler that has no use for the crontab can do without reading it.
-	old, err := crontab.Own(ctx)
-	if err != nil && (p.With == Cron || was.With == Cron || replace) {
+	in := &installer{Result: Result{p, []string{}, []string{}, []string{}, []string{}}, ledger: l, set: set, was: was}
+	old, table, err := in.crontabs(ctx, replace)
+	if err != nil {
 		return Result{}, err
-	}
-	table := old.WithoutTick()
-	if p.CronLine != nil {
-		table = old.WithTick(*p.CronLine)
-	}
-	readable := err == nil
-	if readable { // before any tick can come
-		if _, err := FollowCrontab(l, set, old); err != nil {
-			return Result{}, err
-		}
-	}
-	if replace {
-		in.retire(table)
 	}
 	// The new scheduler comes first, so that a failure leaves every job with the old.
 	now := Record{With: p.With, At: l.Clock.Now(), Recipes: p.tick.Recipes, State: p.tick.State, Replaced: was.Replaced || len(in.Replaced) > 0}
@@ -68,7 +53,7 @@ func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, repla
 	if in.Backups, err = saveCrontab(ctx, p.home, old, table, in.Backups); err != nil {
 		return Result{}, errors.Join(err, now.stop(ctx, was))
 	}
-	if readable {
+	if in.readable {
 		left, err := FollowCrontab(l, set, table)
 		if in.WithCron = append(in.WithCron, left...); err != nil {
 			in.warn("the next tick will take over the lines that were commented out: %v", err)
@@ -77,13 +62,38 @@ func Install(ctx context.Context, p Plan, l *ledger.Ledger, set *spec.Set, repla
 	if err := was.stop(ctx, now); err != nil {
 		in.warn("the tick under %s may still be scheduled: %v", was.With, err)
 	}
+	in.warnOfLines(table)
+	return in.Result, now.save(p.home)
+}
+
+// crontabs returns the user's crontab as it is, and as it is to be. It leaves to cron the
+// jobs whose lines are live, so that the slot in which they change hands is known to be cron's.
+func (in *installer) crontabs(ctx context.Context, replace bool) (old, table crontab.Table, err error) {
+	if replace {
+		AvoidTurnOfMinute(ctx, in.ledger.Clock)
+	}
+	old, err = crontab.Own(ctx)
+	if in.readable = err == nil; in.readable {
+		_, err = FollowCrontab(in.ledger, in.set, old)
+	} else if in.With != Cron && in.was.With != Cron && !replace {
+		err = nil // this scheduler has no use for it
+	}
+	if table = old.WithoutTick(); in.CronLine != nil {
+		table = old.WithTick(*in.CronLine)
+	}
+	if replace && err == nil {
+		in.retire(table)
+	}
+	return old, table, err
+}
+
+func (in *installer) warnOfLines(table crontab.Table) {
 	for _, line := range table.OtherTicks() {
 		in.warn("line %d of your crontab runs a tick too; remove it if it is for the same recipes", line)
 	}
-	if lines := table.Abandoned(set); len(lines) > 0 {
+	if lines := table.Abandoned(in.set); len(lines) > 0 {
 		in.warn("nothing runs the lines %v of your crontab, as no recipe here stands for them; take `#walle# ` off any that cron should have back", lines)
 	}
-	return in.Result, now.save(p.home)
 }
 
 // WouldReplace returns the lines of the user's crontab that Install would comment out.
