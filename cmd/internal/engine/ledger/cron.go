@@ -9,7 +9,7 @@ import (
 )
 
 // FollowCron returns the change that tells a job's record whether its line is live in this
-// host's crontab. If unread says why that is not known, what was last found stands.
+// host's crontab. If unread says why that is in doubt, a line that was last found live still counts.
 func (l *Ledger) FollowCron(live bool, unread error) Change {
 	own := func(host string) bool { return host == l.Here || l.Fleet == nil } // outside a fleet, any name is one that this host has had
 	return func(r *job.Record, now time.Time) error {

@@ -41,7 +41,8 @@ func NewLookout(recipes string) *Lookout {
 	return o
 }
 
-// Runs reports whether the line that j was imported from is live.
+// Runs reports whether the line that j was imported from is live. With an error, true means
+// that such a line is, though it may be another job's, and false means nothing.
 func (o *Lookout) Runs(j *spec.Job) (bool, error) {
 	if j.Origin.Recipes == "" { // a one-off job has no file
 		return false, nil
@@ -61,5 +62,5 @@ func (o *Lookout) Runs(j *spec.Job) (bool, error) {
 	}
 	// A line that was written twice is two jobs, so it takes every recipe to tell whose this is.
 	twins, err := o.twins()
-	return err != nil || slices.ContainsFunc(twins, func(t Twin) bool { return t.Is(j) }), nil
+	return err != nil || slices.ContainsFunc(twins, func(t Twin) bool { return t.Is(j) }), err
 }
