@@ -84,7 +84,7 @@ func TestCorruptRecordIsSetAside(t *testing.T) {
 			putBytes(t, s, "jobs/a", content)
 			_, getErr := Get[counter](s, "jobs/a")
 			for _, err := range []error{getErr, Update(s, "jobs/a", increment)} {
-				if corrupt, ok := errors.AsType[*CorruptError](err); !ok || corrupt.Path != s.shelf("jobs/a").Path("jobs/a") {
+				if corrupt, ok := errors.AsType[*CorruptError](err); !ok || corrupt.Path != s.backend("jobs/a").Path("jobs/a") {
 					t.Errorf("%q: %v", content, err)
 				}
 			}

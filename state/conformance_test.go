@@ -73,12 +73,12 @@ func onBoth(t *testing.T, test func(t *testing.T, s *Store)) {
 
 func putBytes(t testing.TB, s *Store, key, content string) {
 	t.Helper()
-	must(t, s.shelf(key).Update(key, func([]byte, bool) ([]byte, error) { return append([]byte{}, content...), nil }))
+	must(t, s.backend(key).Update(key, func([]byte, bool) ([]byte, error) { return append([]byte{}, content...), nil }))
 }
 
 func wantBytes(t testing.TB, s *Store, key, want string) {
 	t.Helper()
-	if got, err := s.shelf(key).Read(key); string(got) != want || err != nil {
+	if got, err := s.backend(key).Read(key); string(got) != want || err != nil {
 		t.Errorf("%s holds %.80q, %v; want %.80q", key, got, err, want)
 	}
 }

@@ -35,8 +35,8 @@ func OpenEtcd(dir string, c Etcd) *Store {
 	return s
 }
 
-// A shelf is where a record is kept.
-type shelf interface {
+// A backend is where a record is kept.
+type backend interface {
 	Path(key string) string
 	Read(key string) ([]byte, error)
 	Update(key string, edit files.Edit) error
@@ -48,7 +48,7 @@ func (s *Store) shared(name string) bool {
 	return s.cluster != nil && (s.shares == nil || s.shares(name))
 }
 
-func (s *Store) shelf(name string) shelf {
+func (s *Store) backend(name string) backend {
 	if s.shared(name) {
 		return s.cluster
 	}

@@ -41,7 +41,7 @@ func (s *Store) Hold(name string) (*Lease, error) {
 
 // Held reports whether anyone, this process included, holds a lease. Asking
 // never makes the lease look held to anyone else.
-func (s *Store) Held(name string) (bool, error) { return s.shelf(name).Held(name) }
+func (s *Store) Held(name string) (bool, error) { return s.backend(name).Held(name) }
 
 // Lost is closed when a lease in etcd has a third of its time left and could not be
 // renewed. Its holder should then stop what it is doing.

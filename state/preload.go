@@ -46,7 +46,7 @@ func (s *Store) preloadOf(key string) *preload {
 func (s *Store) read(key string) ([]byte, error) {
 	p := s.preloadOf(key)
 	if p == nil || !s.shared(key) {
-		return s.shelf(key).Read(key)
+		return s.backend(key).Read(key)
 	} else if data, ok := p.records[key]; ok || p.err != nil {
 		return data, p.err
 	}

@@ -15,7 +15,7 @@ func Get[T any](s *Store, key string) (T, error) {
 		var zero T
 		return zero, err
 	}
-	return decode[T](s.shelf(key).Path(key), data)
+	return decode[T](s.backend(key).Path(key), data)
 }
 
 // Update changes a record under its lock, and returns once that is durable. A T
@@ -30,14 +30,14 @@ func Get[T any](s *Store, key string) (T, error) {
 // If the disk fails at the last step, or etcd falls silent, Update may return an error although
 // the new record is in place, so a change that is retried must recognise its own work.
 func Update[T any](s *Store, key string, change func(v *T, exists bool) error) error {
-	return unlessUnchanged(s.shelf(key).Update(key, edit(s, key, change)))
+	return unlessUnchanged(s.backend(key).Update(key, edit(s, key, change)))
 }
 
 func edit[T any](s *Store, key string, change func(v *T, exists bool) error) files.Edit {
 	return func(old []byte, exists bool) (next []byte, err error) {
 		var v T
 		if exists {
-			if v, err = decode[T](s.shelf(key).Path(key), old); err != nil {
+			if v, err = decode[T](s.backend(key).Path(key), old); err != nil {
 				return nil, err
 			}
 		}
@@ -96,9 +96,9 @@ func (s *Store) Sync(keys ...string) error {
 
 // Delete durably removes a record, if there is one, unless a newer walle wrote it.
 func (s *Store) Delete(key string) error {
-	return s.shelf(key).Update(key, func(old []byte, _ bool) ([]byte, error) {
+	return s.backend(key).Update(key, func(old []byte, _ bool) ([]byte, error) {
 		if _, found, _ := cutVersion(old); found > version {
-			return nil, &NewerError{Path: s.shelf(key).Path(key), Version: found}
+			return nil, &NewerError{Path: s.backend(key).Path(key), Version: found}
 		}
 		return nil, nil
 	})
@@ -108,7 +108,7 @@ func (s *Store) Delete(key string) error {
 // in its place, or deletes it if that is nil. It returns the copy's path, or ""
 // if the record is by now readable or gone, in which case it changes nothing.
 func SetAside[T any](s *Store, key string, replacement *T) (copyPath string, err error) {
-	err = s.shelf(key).Update(key, func(old []byte, exists bool) (next []byte, err error) {
+	err = s.backend(key).Update(key, func(old []byte, exists bool) (next []byte, err error) {
 		if copyPath = ""; exists {
 			copyPath, err = keepIfCorrupt[T](s, key, old)
 		}
@@ -128,7 +128,7 @@ func SetAside[T any](s *Store, key string, replacement *T) (copyPath string, err
 // keepIfCorrupt returns no error if a record may now be replaced, along with the
 // path of its copy if it needed one.
 func keepIfCorrupt[T any](s *Store, key string, data []byte) (string, error) {
-	_, err := decode[T](s.shelf(key).Path(key), data)
+	_, err := decode[T](s.backend(key).Path(key), data)
 	if _, corrupt := errors.AsType[*CorruptError](err); corrupt {
 		return s.files.Quarantine(key, data, !s.shared(key))
 	}

@@ -67,7 +67,7 @@ func (s *Store) List(folder string) ([]Entry, error) {
 // is written, added or deleted. Its cost does not depend on their number.
 // In etcd only a top folder has one.
 func (s *Store) Revision(folder string) (Revision, error) {
-	stamp, err := s.shelf(folder).FolderStamp(folder)
+	stamp, err := s.backend(folder).FolderStamp(folder)
 	return Revision(stamp), err
 }
 
