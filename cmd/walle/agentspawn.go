@@ -9,6 +9,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/worker"
 	"github.com/walle/walle/cmd/internal/engine/control"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -117,7 +118,7 @@ func spawn(c *call) error {
 	if routes := view.Unpriced(j); len(routes) > 0 {
 		note("max_cost_usd cannot be enforced where the cost is unknown (%s): give the Provider `prices`", strings.Join(routes, ", "))
 	}
-	if _, justInstalled := s.Scheduler(); !justInstalled && s.Clock.Now().Sub(s.LastTick().At) > view.TickPatience {
+	if _, justInstalled := s.Scheduler(); !justInstalled && s.Clock.Now().Sub(s.LastTick().At) > ledger.TickPatience {
 		note("no tick is coming, so nothing takes over if walle or this machine dies; run `walle install`")
 	}
 	return startRun(c, s, action.Request{Name: t.Name, Reason: run.Manual})

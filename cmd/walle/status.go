@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -54,7 +55,7 @@ func writeTicks(p *page, s *site.Site, v view.Status) {
 		p.line("%s The last tick was %s, so no job is being run.", p.in(bad, "TICKS HAVE STOPPED."), words.Relative(v.LastTickAt.Time, v.At.Time))
 	case v.LastTickAt.IsZero():
 		p.line("%s No job runs until one does.", p.in(bad, "NO TICK HAS RUN YET."))
-	case v.LastTickAt.Sub(v.At.Time) > view.TickPatience:
+	case v.LastTickAt.Sub(v.At.Time) > ledger.TickPatience:
 		p.line("%s It ran under --now, or a clock that was ahead.", p.in(bad, "THE LAST TICK IS IN THE FUTURE."))
 	default:
 		return

@@ -3,8 +3,6 @@
 package route
 
 import (
-	"errors"
-	"io/fs"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
@@ -47,10 +45,7 @@ func key(provider string) string { return "routes/" + provider }
 // Read returns a provider's circuits. One that cannot be read is all closed, which
 // costs at most a try, and is set aside at the next write.
 func Read(l *ledger.Ledger, provider string) (Circuits, error) {
-	c, err := state.Get[Circuits](l.Store, key(provider))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
+	c, err := ledger.Read[Circuits](l, key(provider))
 	c.rewind(l.Clock.Now())
 	return c, err
 }

@@ -3,7 +3,6 @@ package warden
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"time"
 
@@ -43,10 +42,7 @@ func LearnedID(rule string) string { return job.Digest(rule)[:8] }
 
 // Learned returns the learned rules, retired ones included, oldest first.
 func Learned(l *ledger.Ledger) ([]LearnedRule, error) {
-	record, err := state.Get[learned](l.Store, learnedKey)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
+	record, err := ledger.Read[learned](l, learnedKey)
 	return record.Rules, err
 }
 

@@ -1,8 +1,6 @@
 package ledger
 
 import (
-	"errors"
-	"io/fs"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/inspect"
@@ -10,7 +8,6 @@ import (
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
-	"github.com/walle/walle/state"
 )
 
 const acceptedFolder = "accepted"
@@ -23,11 +20,7 @@ func acceptedKey(instance string) string {
 
 // Acceptance reads what a person last accepted of a job. It is zero if nothing.
 func (l *Ledger) Acceptance(name string) (authority.Acceptance, error) {
-	a, err := state.Get[authority.Acceptance](l.Store, acceptedKey(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return a, err
+	return Read[authority.Acceptance](l, acceptedKey(name))
 }
 
 // Accepted lists the jobs that have an acceptance, even those whose recipe is gone.
@@ -37,10 +30,7 @@ func (l *Ledger) Accepted() ([]string, error) { return l.names(acceptedFolder) }
 // changed since, it stays unaccepted.
 func (l *Ledger) Accept(j *spec.Job, terms []authority.Term) (job.Record, error) {
 	accepted := authority.Accept(terms, l.Clock.Now())
-	err := Update(l, acceptedKey(j.Name), func(a *authority.Acceptance, _ bool) error {
-		*a = accepted
-		return nil
-	})
+	err := Put(l, acceptedKey(j.Name), accepted)
 	if err != nil {
 		return job.Record{}, err
 	}

@@ -145,7 +145,7 @@ func (l *Ledger) Late(live job.Live, o run.Outcome) error {
 	}
 	late := live.Run
 	late.Outcome, late.FinishedAt = o, l.Clock.Now()
-	if err := l.put(runKey(live.Job, live.N, lateFile), late); err != nil {
+	if err := Put(l, runKey(live.Job, live.N, lateFile), late); err != nil {
 		return err
 	}
 	_, err := l.Edit(live.Job, func(r *job.Record, now time.Time) error {

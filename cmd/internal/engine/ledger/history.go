@@ -133,7 +133,7 @@ func (l *Ledger) mend(past run.Run) error {
 	case asCorrupt(err) != nil:
 		return setAside(l, key, &past)
 	case errors.Is(err, fs.ErrNotExist):
-		return l.put(key, past)
+		return Put(l, key, past)
 	}
 	return err
 }
@@ -155,11 +155,4 @@ func (l *Ledger) MendHistory(r job.Record) (int, error) {
 		}
 	}
 	return damaged, err
-}
-
-func (l *Ledger) put(key string, past run.Run) error {
-	return Update(l, key, func(r *run.Run, _ bool) error {
-		*r = past
-		return nil
-	})
 }

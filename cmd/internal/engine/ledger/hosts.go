@@ -131,10 +131,7 @@ func (l *Ledger) CheckIn(t Tick, zone string) (warning string, err error) {
 	}
 	next.Hosts[l.Here] = sighting{TickAt: t.At, SeenAt: t.At}
 	l.roster.forget()
-	return warning, Update(l, sightingsKey, func(s *sightings, _ bool) error {
-		*s = next
-		return nil
-	})
+	return warning, Put(l, sightingsKey, next)
 }
 
 func (r *roster) forget() {

@@ -1,13 +1,10 @@
 package ledger
 
 import (
-	"errors"
-	"io/fs"
 	"slices"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
-	"github.com/walle/walle/state"
 )
 
 const (
@@ -28,11 +25,7 @@ type Journal struct {
 
 // Journal reads the journal of a job, or of event.Self. Having none is no error.
 func (l *Ledger) Journal(owner string) (Journal, error) {
-	j, err := state.Get[Journal](l.Store, journalKey(owner))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return j, err
+	return Read[Journal](l, journalKey(owner))
 }
 
 func (l *Ledger) journal(owner string, events []event.Event) error {

@@ -28,10 +28,7 @@ func (k Kept) key() string { return keptFolder + "/" + k.Live.ID() }
 
 // Keep makes a result durable on this host.
 func (l *Ledger) Keep(k Kept) error {
-	return Update(l, k.key(), func(stored *Kept, _ bool) error {
-		*stored = k
-		return nil
-	})
+	return Put(l, k.key(), k)
 }
 
 // KeptOutcome returns how a run ended, if this host is keeping its result.

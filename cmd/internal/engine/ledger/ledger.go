@@ -171,8 +171,8 @@ func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
 	return nil
 }
 
-// commit is the one place where a job record is written. With a lease, the write
-// is fenced. A record that cannot be read is set aside for a tombstone first.
+// commit is the one place where a job record is changed; Rename only moves one. With
+// a lease, the write is fenced. A record that cannot be read is set aside for a tombstone first.
 func (l *Ledger) commit(lease *state.Lease, name string, change Change) (job.Record, error) {
 	var result job.Record
 	update := func(r *job.Record, exists bool) error {

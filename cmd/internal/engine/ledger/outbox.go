@@ -90,10 +90,7 @@ func (l *Ledger) Revive() (int, error) {
 
 // move writes before it deletes, so that a crash leaves two copies rather than none.
 func (l *Ledger) move(a outbox.Alert, from, to string) error {
-	err := Update(l, to+"/"+a.ID, func(moved *outbox.Alert, _ bool) error {
-		*moved = a
-		return nil
-	})
+	err := Put(l, to+"/"+a.ID, a)
 	if err != nil {
 		return err
 	}

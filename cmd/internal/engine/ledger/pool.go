@@ -29,10 +29,7 @@ const Asker = "@ask-"
 
 // Pool reads a Budget's pool, with its dead reservations swept.
 func (l *Ledger) Pool(b spec.Budget) (budget.Pool, error) {
-	p, err := state.Get[budget.Pool](l.Store, poolKey(b.Name))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
+	p, err := Read[budget.Pool](l, poolKey(b.Name))
 	p.Caps = b.Pool
 	l.sweepPool(&p, "")
 	return p, err

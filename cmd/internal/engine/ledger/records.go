@@ -25,6 +25,23 @@ func Update[T any](l *Ledger, key string, change func(v *T, exists bool) error) 
 	return state.Update(l.Store, key, change)
 }
 
+// Put is Update that replaces the record, whatever it held.
+func Put[T any](l *Ledger, key string, v T) error {
+	return Update(l, key, func(stored *T, _ bool) error {
+		*stored = v
+		return nil
+	})
+}
+
+// Read returns a record, which is zero if there is none.
+func Read[T any](l *Ledger, key string) (T, error) {
+	v, err := state.Get[T](l.Store, key)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return v, err
+}
+
 // setAside posts its report on walle's own board, for the next tick to hand on.
 func setAside[T any](l *Ledger, key string, replacement *T) error {
 	kept, err := state.SetAside(l.Store, key, replacement)

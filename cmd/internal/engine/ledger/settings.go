@@ -29,10 +29,7 @@ func (l *Ledger) KeepSettings(s spec.Settings) error {
 	if last := l.LastSettings(); last != nil && sameJSON(*last, s) {
 		return nil
 	}
-	return Update(l, settingsKey, func(stored *spec.Settings, _ bool) error {
-		*stored = s
-		return nil
-	})
+	return Put(l, settingsKey, s)
 }
 
 // KeepPolicyFile is KeepSettings for a caller that is not a tick, and so must not replace

@@ -59,7 +59,7 @@ func (l *Ledger) define(s Subject, r *job.Record, now time.Time) (inForce, chang
 	was := r.Defined
 	next := job.Definition{Host: l.Here, EditedAt: was.EditedAt, At: now, Unfit: true}
 	if j := s.Job; j != nil {
-		next.Digest, next.OneOff = inspect.Definition(j), j.Origin.Recipes == ""
+		next.Digest, next.OneOff = inspect.Definition(j), job.OneOff(j)
 		next.Unfit = len(j.Problems) > 0 || !job.RunsOn(j, l.Here)
 	}
 	if was.Host != "" && was.Digest == next.Digest {

@@ -44,10 +44,7 @@ func (l *Ledger) PutSpawn(name string, s Spawn) error {
 			return err
 		}
 	}
-	return Update(l, spawnFolder+"/"+name, func(stored *Spawn, _ bool) error {
-		*stored = s
-		return nil
-	})
+	return Put(l, spawnFolder+"/"+name, s)
 }
 
 // Job returns the job that a spawn describes. Giving the command was its acceptance.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/model/event"
@@ -23,11 +22,7 @@ type System struct {
 
 // System reads walle's own record. Having none is no error.
 func (l *Ledger) System() (System, error) {
-	s, err := state.Get[System](l.Store, systemKey)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return s, err
+	return Read[System](l, systemKey)
 }
 
 // StepSystem applies change to walle's own record, and hands on its events. If

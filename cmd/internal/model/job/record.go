@@ -175,6 +175,9 @@ func owner(j *spec.Job) event.Owner {
 
 func invalid(j *spec.Job) bool { return len(j.Problems) > 0 }
 
+// OneOff reports whether a job was given on the command line, and so has no recipe file.
+func OneOff(j *spec.Job) bool { return j.Origin.Recipes == "" }
+
 // Repeatable reports whether all of a job's work may safely run twice.
 func Repeatable(j *spec.Job) bool {
 	for _, p := range j.Phases {

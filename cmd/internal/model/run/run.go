@@ -1,4 +1,5 @@
-// Package run holds the record of one run of a job. It is data only.
+// Package run holds the record of one run of a job, and what can be worked out
+// from it alone. It knows nothing of recipes or of other runs.
 package run
 
 import (

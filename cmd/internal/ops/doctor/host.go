@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -76,7 +77,7 @@ func (e *exam) outbox() Check {
 	status, age := Warning, e.now.Sub(e.alerts.OldestAt.Time)
 	if age > backlogPatience {
 		status = NeedsYou
-	} else if e.alerts.LastError == nil && age <= view.TickPatience {
+	} else if e.alerts.LastError == nil && age <= ledger.TickPatience {
 		return ok(words.Count(e.alerts.Pending, "alert") + " pending, for the next tick")
 	}
 	return found(status, "walle status shows the last error; then: walle doctor --repair "+TestNotifications,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/inspect"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -35,7 +36,7 @@ func (e *exam) overdue() Check {
 			p.Aside = ""
 		}
 		d := job.Decide(p.Job, &p.Record, e.now)
-		return d.Run && e.now.Sub(d.Since) > view.TickPatience && p.Breaker.Failures == 0
+		return d.Run && e.now.Sub(d.Since) > ledger.TickPatience && p.Breaker.Failures == 0
 	})
 	if len(late) == 0 {
 		return ok("no job is overdue")

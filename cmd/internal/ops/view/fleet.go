@@ -12,7 +12,7 @@ import (
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
 
-// skewPatience is how far clocks may differ before a job's record takes it for a jump.
+// skewPatience is how far two hosts' clocks may differ before that is shown.
 const skewPatience = 5 * time.Second
 
 // A Fleet is the hosts that share a site's state.
@@ -98,7 +98,7 @@ func LastTick(s *site.Site) (at time.Time, stopped bool) {
 	now := s.Clock.Now()
 	if s.Fleet == nil {
 		at = s.LastTick().At
-		return at, !at.IsZero() && now.Sub(at) > TickPatience
+		return at, !at.IsZero() && now.Sub(at) > ledger.TickPatience
 	}
 	hosts, _ := s.Hosts() // Reach says why not
 	stopped = len(hosts) > 0

@@ -9,6 +9,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
 
@@ -101,7 +102,7 @@ func (v *Metrics) jobs(s *site.Site) {
 		next     = v.gauge("job_next_run_timestamp_seconds", "When a job runs next.")
 	)
 	for _, j := range s.Set.Jobs {
-		if oneOff(j) { // each would start new series
+		if job.OneOff(j) { // each would start new series
 			continue
 		}
 		status, name := JobOf(s, j), Label{"name", j.Name}

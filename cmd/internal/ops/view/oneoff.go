@@ -14,12 +14,9 @@ import (
 // oneOffStay is how long a one-off job is listed after it has ended.
 const oneOffStay = 24 * time.Hour
 
-// oneOff reports whether a job was given on the command line.
-func oneOff(j *spec.Job) bool { return j.Origin.Recipes == "" }
-
 // Finished reports whether a job is a one-off that runs no more unless it is asked to.
 func Finished(j *spec.Job, r job.Record) bool {
-	return oneOff(j) && len(j.Problems) == 0 && !r.Going() && !keeper.HasWaiter(r)
+	return job.OneOff(j) && len(j.Problems) == 0 && !r.Going() && !keeper.HasWaiter(r)
 }
 
 // unlisted reports whether a job is of no more interest, unless it is asked for by name.

@@ -14,9 +14,6 @@ import (
 	"github.com/walle/walle/state/live"
 )
 
-// TickPatience is how long ticks may be absent before they count as stopped.
-const TickPatience = ledger.TickPatience
-
 // Status is the state of every job, and of walle itself.
 type Status struct {
 	At           Time           `json:"at"`
@@ -163,7 +160,7 @@ func JobOf(s *site.Site, j *spec.Job) Job {
 	v.LastError, v.LastSuccessAt = Maybe(lastError(j, &r)), Time{r.LastSuccess.At}
 	v.Recent, v.Lifetime, v.healedAt = r.RecentTally(), r.Lifetime, b.HealedAt
 	v.lastStart, v.lastEnd = r.Last().StartedAt, r.Last().FinishedAt
-	v.OneOff, v.unlisted = oneOff(j), unlisted(s, j, r)
+	v.OneOff, v.unlisted = job.OneOff(j), unlisted(s, j, r)
 	asked := keeper.HasWaiter(r)
 	if (asked || !r.QueuedAt.IsZero()) && r.Live == nil {
 		v.Reason = job.Queued

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/spec"
 )
@@ -44,7 +45,7 @@ func NewLookout(recipes string) *Lookout {
 // Runs reports whether the line that j was imported from is live. With an error, true means
 // that such a line is, though it may be another job's, and false means nothing.
 func (o *Lookout) Runs(j *spec.Job) (bool, error) {
-	if j.Origin.Recipes == "" { // a one-off job has no file
+	if job.OneOff(j) { // it has no file
 		return false, nil
 	}
 	open, _ := o.files.LoadOrStore(j.File, sync.OnceValues(func() (*recipefile.File, error) { return openImported(j.File) }))

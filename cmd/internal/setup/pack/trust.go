@@ -5,7 +5,6 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/setup/signature"
-	"github.com/walle/walle/state"
 )
 
 const keyringKey = "trusted-keys"
@@ -18,8 +17,7 @@ type Keyring struct {
 
 // Trusted reads the Keyring.
 func Trusted(l *ledger.Ledger) (Keyring, error) {
-	k, err := state.Get[Keyring](l.Store, keyringKey)
-	return k, unlessMissing(err)
+	return ledger.Read[Keyring](l, keyringKey)
 }
 
 // Has reports whether a key is trusted. It goes by the whole key, since an id can be copied.

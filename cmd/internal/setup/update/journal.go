@@ -43,7 +43,7 @@ type Journal struct {
 }
 
 // Journal reads the last update. It is zero if there has been none.
-func (u *Updater) Journal() (Journal, error) { return read[Journal](u.Ledger, journalKey) }
+func (u *Updater) Journal() (Journal, error) { return ledger.Read[Journal](u.Ledger, journalKey) }
 
 // Busy reports whether an update of this site's is under way.
 func (u *Updater) Busy() bool {
@@ -52,14 +52,14 @@ func (u *Updater) Busy() bool {
 }
 
 func unsettled(l *ledger.Ledger) bool {
-	j, _ := read[Journal](l, journalKey) // doctor reports one that cannot be read
+	j, _ := ledger.Read[Journal](l, journalKey) // doctor reports one that cannot be read
 	return j.Outcome == Pending
 }
 
 // Settle finishes an update that was cut off, if there is one. The error says so if
 // it did not take.
 func (u *Updater) Settle(ctx context.Context) error {
-	j, _ := read[Journal](u.Ledger, journalKey)
+	j, _ := ledger.Read[Journal](u.Ledger, journalKey)
 	if j.Outcome != Pending {
 		return nil
 	}

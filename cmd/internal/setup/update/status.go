@@ -3,7 +3,6 @@ package update
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
@@ -33,19 +32,11 @@ type Status struct {
 
 // Status reads the last check of this feed. It is zero if there has been none.
 func (u *Updater) Status() (Status, error) {
-	s, err := read[Status](u.Ledger, statusKey)
+	s, err := ledger.Read[Status](u.Ledger, statusKey)
 	if s.Feed != job.Digest(u.Feed) {
 		s = Status{}
 	}
 	return s, err
-}
-
-func read[T any](l *ledger.Ledger, key string) (T, error) {
-	v, err := state.Get[T](l.Store, key)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return v, err
 }
 
 // Check asks the feed, records how that went, and returns the channel's latest
