@@ -71,7 +71,7 @@ func answerAlone(c *call, ask hook.Ask) error {
 	if err != nil {
 		return err
 	}
-	w := warden.New(l, common.Policy, common.Settings)
+	w := warden.New(l, common.Dir, common.Policy, common.Settings)
 	w.Warn = func(err error) { note("%v", err) }
 	q := warden.Question{Call: ask.Call, Source: warden.FromHook, Provider: string(ask.Dialect), Session: ask.Session}
 	q.Call.Root = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), ask.Root) // Gemini CLI sets it too

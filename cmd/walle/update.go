@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -110,7 +111,7 @@ func takeLatest(c *call, u *update.Updater) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	note("%s is offered by %s, and must be signed by the key %s", r.Version, update.Shown(u.Feed), key)
+	note("%s is offered by %s, and must be signed by the key %s", r.Version, mask.URL(u.Feed), key)
 	return replaceSelf(c, self, r.Version, func(ctx context.Context) error { return u.Install(ctx, self, r) })
 }
 

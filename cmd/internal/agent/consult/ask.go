@@ -15,6 +15,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/budget"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/run"
@@ -40,7 +41,7 @@ type Answer struct {
 
 // Ask puts the prompt of a one-phase job through its chain, with no tools and under
 // its budget. It leaves no run behind, but shares the circuits and the pool.
-func Ask(ctx context.Context, l *ledger.Ledger, settings spec.Settings, j *spec.Job) (a Answer, err error) {
+func Ask(ctx context.Context, l *ledger.Ledger, recipes string, settings spec.Settings, j *spec.Job) (a Answer, err error) {
 	temp, err := os.MkdirTemp("", "walle-ask-")
 	if err != nil {
 		return a, err
@@ -52,14 +53,15 @@ func Ask(ctx context.Context, l *ledger.Ledger, settings spec.Settings, j *spec.
 	}
 	routes, end := route.Chain(j.Agent), time.Now().Add(j.Timeout)
 	env, _ := environ.Of(j) // a provider that lacks its key says so
-	masker := env.Masker(j, settings)
+	masker := secrets.OfRun(env, j, settings)
 	a.Steps, err = route.Walk(ctx, l, "a question", routes, func(ctx context.Context, r spec.Route, _ func()) route.Try {
+		env := ProviderEnv(env, r.Provider, recipes, settings)
 		// A route that hangs must leave time for those after it.
 		left := len(routes) - slices.IndexFunc(routes, func(other spec.Route) bool { return other.String() == r.String() })
 		ctx, stop := context.WithTimeout(ctx, min(j.Agent.StallAfter, time.Until(end)/time.Duration(left)))
 		defer stop()
 		result, notes := Launch(ctx, l, settings, provider.Request{
-			Route: r, Prompt: j.Phases[0].Prompt, Dir: temp, Temp: temp, Env: ProviderEnv(env, settings), Question: true, Exec: alongside,
+			Route: r, Prompt: j.Phases[0].Prompt, Dir: temp, Temp: temp, Env: env, Question: true, Exec: alongside,
 			Seen: func(seen provider.Progress) {
 				if ceiling, _ := budget.Crossed(*j.Budget, a.Usage().Plus(seen.Usage)); ceiling != "" {
 					time.AfterFunc(LastWords, stop)

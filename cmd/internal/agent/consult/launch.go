@@ -5,13 +5,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"slices"
 
 	health "github.com/walle/walle/cmd/internal/agent/launch"
 	"github.com/walle/walle/cmd/internal/agent/provider"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
-	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -34,10 +33,7 @@ func launchHealthily(ctx context.Context, l *ledger.Ledger, settings spec.Settin
 	if p.Type != spec.CodexCLI {
 		return provider.Run(ctx, r), nil
 	}
-	for name, value := range p.Env {
-		r.Env = append(slices.Clip(r.Env), name+"="+value)
-	}
-	prepared, finish := Prepare(ctx, l, settings, health.Request{Provider: p, Env: r.Env, Dir: r.Dir, Resume: r.Resume})
+	prepared, finish := Prepare(ctx, l, settings, health.Request{Provider: p, Env: environ.Env(r.Env).With(p.Env), Dir: r.Dir, Resume: r.Resume})
 	exec := r.Exec
 	r.Env, r.Args = prepared.Env, prepared.Args
 	r.Exec = func(ctx context.Context, c proc.Command) (proc.Result, error) {
@@ -69,30 +65,6 @@ func Prepare(ctx context.Context, l *ledger.Ledger, settings spec.Settings, r he
 		}
 		return notes
 	}
-}
-
-// ProviderEnv adds the Settings' env_file to env, less what is there for the
-// channels: an agent needs its key, but has no business with the pager.
-func ProviderEnv(env []string, s spec.Settings) []string {
-	if s.EnvFile == "" {
-		return env
-	}
-	vars, _ := envfile.Read(s.EnvFile) // a provider that lacks its key says so
-	if delete(vars, s.Heartbeat.URLEnv); s.Fleet != nil {
-		delete(vars, s.Fleet.PasswordEnv)
-	}
-	for _, c := range s.Channels {
-		if delete(vars, c.URLEnv); c.Webhook != nil {
-			delete(vars, c.Webhook.URLEnv)
-			delete(vars, c.Webhook.SecretEnv)
-		}
-	}
-	var added []string
-	for name, value := range vars {
-		added = append(added, name+"="+value)
-	}
-	slices.Sort(added)
-	return append(added, env...) // the job's own come later, and so win
 }
 
 // alongside runs a process even in a keeper whose agent is at work, and may be waiting on it.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,13 +13,12 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/words"
-	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -45,7 +43,7 @@ func connect(ctx context.Context, settings spec.Settings, run Runner) *server {
 	if c.URL == "" && c.URLEnv == "" && c.Command.IsZero() {
 		return s
 	}
-	s.masker = mask.New(append(channel.LoadEnv(settings).Secrets(), mask.Secrets(os.Environ(), nil)...))
+	s.masker = secrets.Of(settings)
 	if err := s.open(settings, run); err != nil {
 		s.fail(err)
 	}
@@ -74,24 +72,16 @@ func (s *server) open(settings spec.Settings, run Runner) error {
 }
 
 func (s *server) transport(settings spec.Settings, run Runner) (mcp.Transport, error) {
-	c, env := settings.Memory.Crystalium, environ.Env(os.Environ())
-	if settings.EnvFile != "" && c.URL == "" {
-		vars, err := envfile.Read(settings.EnvFile)
-		if err != nil {
-			return nil, err
-		}
-		for name, value := range vars {
-			env = append(env, name+"="+value)
-		}
+	c, file := settings.Memory.Crystalium, environ.Load(settings.EnvFile)
+	if file.Err != nil && c.URL == "" {
+		return nil, file.Err
 	}
 	if !c.Command.IsZero() {
-		return s.start(run, proc.Command{Argv: c.Command.Args(""), Dir: filepath.Dir(settings.File), Env: env}), nil
+		return s.start(run, proc.Command{Argv: c.Command.Args(""), Dir: filepath.Dir(settings.File), Env: file.Env()}), nil
 	}
-	url := c.URL
+	url := file.URL(c.Address)
 	if url == "" {
-		if url = strings.TrimSpace(env.Get(c.URLEnv)); url == "" {
-			return nil, fmt.Errorf("%s is not set; put it in the env_file of Settings", c.URLEnv)
-		}
+		return nil, fmt.Errorf("%s is not set; put it in the env_file of Settings", c.URLEnv)
 	}
 	return &mcp.StreamableClientTransport{Endpoint: url, MaxRetries: -1, DisableStandaloneSSE: true}, nil
 }

@@ -26,7 +26,7 @@ func claude() cli {
 func prepareClaude(r Request) (launch, error) {
 	env := r.environment("CLAUDE_CODE_MAX_RETRIES=0", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_TMPDIR="+r.Temp)
 	env = connect(env, r.Route.Provider, "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY")
-	env = without(env, "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE") // either turns hooks off
+	env = env.Without("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE") // either turns hooks off
 
 	// The settings are an argument because the agent could rewrite a file.
 	settings, err := json.Marshal(claudeSettingsFor(r))

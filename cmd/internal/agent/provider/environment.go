@@ -2,7 +2,6 @@ package provider
 
 import (
 	"fmt"
-	"maps"
 	"os/user"
 	"slices"
 	"strings"
@@ -12,17 +11,7 @@ import (
 )
 
 func (r Request) environment(defaults ...string) environ.Env {
-	return environmentOf(r.Route.Provider, slices.Concat(r.Env, defaults))
-}
-
-// environmentOf puts the Provider's env over base. It is never nil, which to proc
-// would mean this process's.
-func environmentOf(p spec.Provider, base []string) environ.Env {
-	env := append(environ.Env{}, base...)
-	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
-		env = append(env, name+"="+p.Env[name])
-	}
-	return env
+	return environ.Env(slices.Concat(r.Env, defaults)).With(r.Route.Provider.Env)
 }
 
 // connect gives the Provider's address and key the names that a program reads.
@@ -34,13 +23,6 @@ func connect(env environ.Env, p spec.Provider, urlName, keyName string) environ.
 		env = append(env, keyName+"="+env.Get(p.APIKeyEnv))
 	}
 	return env
-}
-
-func without(env environ.Env, names ...string) environ.Env {
-	return slices.DeleteFunc(env, func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains(names, name)
-	})
 }
 
 // keyName returns the variable that must hold the Provider's key, or "". The
@@ -72,4 +54,12 @@ func homeOf(env environ.Env) string {
 		return u.HomeDir
 	}
 	return "/"
+}
+
+// Reads reports whether a variable is one of those that belong to a Provider's vendor.
+func Reads(p spec.Provider, name string) bool {
+	prefixes := map[spec.ProviderType][]string{
+		spec.ClaudeCLI: {"ANTHROPIC_", "CLAUDE_", "AWS_"}, spec.CodexCLI: {"CODEX_", "OPENAI_"}, spec.GeminiCLI: {"GEMINI_", "GOOGLE_"},
+	}[p.Type]
+	return name == keyName(p) || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

@@ -18,9 +18,9 @@ import (
 
 // Writable returns the paths outside the workspace that a confined launch must be
 // able to write: the CLI's sessions, and the login that it renews.
-func Writable(p spec.Provider, env []string) []string {
+func Writable(p spec.Provider, env environ.Env) []string {
 	if c, ok := cliOf(p.Type); ok {
-		return c.state(environmentOf(p, env))
+		return c.state(env.With(p.Env))
 	}
 	return nil
 }
@@ -34,8 +34,8 @@ type Info struct {
 
 // Inspect checks that a Provider is installed and has its key. Only if run is set
 // does it start anything: a CLI, for its version.
-func Inspect(ctx context.Context, p spec.Provider, env []string, run bool) (info Info) {
-	full := environmentOf(p, env)
+func Inspect(ctx context.Context, p spec.Provider, env environ.Env, run bool) (info Info) {
+	full := env.With(p.Env)
 	if err := checkKey(p, full); err != nil {
 		info.Problem = err.Error()
 	}

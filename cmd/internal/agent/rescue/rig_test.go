@@ -63,7 +63,7 @@ func (r *rig) setPolicy(policy string) {
 	if r.check(err); len(set.Problems) > 0 {
 		r.t.Fatal(set.Problems)
 	}
-	w := warden.New(r.ledger, set.Policy, set.Settings)
+	w := warden.New(r.ledger, set.Dir, set.Policy, set.Settings)
 	w.Warn = func(err error) { r.t.Error(err) }
 	r.Rescuer = New(r.ledger, w, set.Policy, set.Settings)
 }

@@ -40,7 +40,7 @@ func Run(l *ledger.Ledger, set *spec.Set, c Command) (code int, notes []string, 
 	if err != nil {
 		return 0, nil, err
 	}
-	w := &watcher{terminal: s.terminal, provider: c.Provider, warden: warden.New(l, set.Policy, set.Settings)}
+	w := &watcher{terminal: s.terminal, provider: c.Provider, warden: warden.New(l, set.Dir, set.Policy, set.Settings)}
 	w.warden.Warn = w.notes.add
 	w.rescue = rescue.New(l, w.warden, set.Policy, set.Settings)
 	w.rescue.Session = rand.Text()[:8]

@@ -8,7 +8,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/spec"
 )
@@ -20,7 +19,7 @@ func (w *Warden) VerifierProblem() string {
 	if name == "" {
 		return ""
 	}
-	if _, err := proc.LookPath(name, filepath.Dir(w.policy.File), consult.ProviderEnv(os.Environ(), w.settings)); err != nil {
+	if _, err := proc.LookPath(name, filepath.Dir(w.policy.File), os.Environ()); err != nil {
 		return err.Error()
 	}
 	return ""

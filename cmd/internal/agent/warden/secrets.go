@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
-	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/spec"
 )
 
@@ -71,6 +71,6 @@ func (w *Warden) maskReason(q Question, d gate.Decision) gate.Decision {
 
 func knownSecrets(p spec.Policy, s spec.Settings) func() *mask.Masker {
 	return sync.OnceValue(func() *mask.Masker {
-		return environ.Masker(&spec.Job{Agent: &spec.Agent{Routes: slices.Concat(p.Verifier.Routes, p.Rescue)}}, s)
+		return secrets.OfJob(&spec.Job{Agent: &spec.Agent{Policy: p, Routes: slices.Concat(p.Verifier.Routes, p.Rescue)}}, s)
 	})
 }

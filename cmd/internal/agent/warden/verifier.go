@@ -65,10 +65,11 @@ func (w *Warden) verify(ctx context.Context, q Question, c hook.Call, risk gate.
 }
 
 func (w *Warden) askCommand(ctx context.Context, b brief) (veto string, err error) {
-	v := w.policy.Verifier
+	v, dir := w.policy.Verifier, filepath.Dir(w.policy.File)
+	env := consult.ProviderEnv(os.Environ(), spec.Provider{Command: v.Command, Dir: dir}, w.recipes, w.settings)
 	capture := output.NewCapture(w.known(), nil, nil)
 	result, err := proc.Run(ctx, proc.Command{
-		Argv: v.Command.Args(""), Dir: filepath.Dir(w.policy.File), Env: consult.ProviderEnv(os.Environ(), w.settings),
+		Argv: v.Command.Args(""), Dir: dir, Env: env,
 		Stdin: b.line(), Stdout: capture.Stdout(), Stderr: capture.Stderr(), Timeout: v.Timeout, Alongside: true,
 	})
 	said := capture.Close()
@@ -118,7 +119,7 @@ func (b brief) line() string {
 // Ask puts a prompt to the first of the routes that answers, with no tools and on the
 // circuits that jobs use. It counts toward no job's budget.
 func (w *Warden) Ask(ctx context.Context, routes []spec.Route, prompt string, timeout time.Duration) (string, error) {
-	answer, err := consult.Ask(ctx, w.ledger, w.settings, &spec.Job{
+	answer, err := consult.Ask(ctx, w.ledger, w.recipes, w.settings, &spec.Job{
 		Name: "gate", File: w.policy.File, Timeout: timeout, Phases: []spec.Phase{{Prompt: prompt}},
 		Budget: &spec.Budget{MaxModelTokens: 200_000, MaxCostUSD: 1, MaxActions: 1},
 		Agent:  &spec.Agent{Routes: routes, Strict: w.settings.StrictRouting, StallAfter: timeout},

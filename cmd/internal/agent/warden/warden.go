@@ -41,14 +41,15 @@ type Warden struct {
 	Warn func(error)
 
 	ledger   *ledger.Ledger
+	recipes  string // the folder
 	policy   spec.Policy
 	settings spec.Settings
 	known    func() *mask.Masker
 }
 
 // New returns a Warden. It reads nothing yet.
-func New(l *ledger.Ledger, p spec.Policy, s spec.Settings) *Warden {
-	return &Warden{Env: os.Environ(), ledger: l, policy: p, settings: s, known: knownSecrets(p, s)}
+func New(l *ledger.Ledger, recipes string, p spec.Policy, s spec.Settings) *Warden {
+	return &Warden{Env: os.Environ(), ledger: l, recipes: recipes, policy: p, settings: s, known: knownSecrets(p, s)}
 }
 
 // A Question is a call that awaits a decision, and where it comes from.

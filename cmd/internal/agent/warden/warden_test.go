@@ -17,7 +17,7 @@ import (
 )
 
 func newWarden(t *testing.T, p spec.Policy) *Warden {
-	w := New(ledger.Open(t.TempDir(), 0), p, spec.Settings{})
+	w := New(ledger.Open(t.TempDir(), 0), t.TempDir(), p, spec.Settings{})
 	w.Warn = func(err error) { t.Error(err) }
 	return w
 }
@@ -194,4 +194,12 @@ func TestAlertIsOncePerPrompt(t *testing.T) {
 	wantTold(0, 1)
 	must(t, w.Alert(t.Context(), q, d))
 	wantTold(1, 2)
+}
+
+// The agent picks both calls, so it could find two with the same short digest.
+func TestAnswersAreRecalledByAWholeDigest(t *testing.T) {
+	q := bash("git push")
+	if key := newWarden(t, spec.Policy{}).verifierKey(q, q.Call); len(key) != 64 {
+		t.Errorf("the key %s is not a whole SHA-256", key)
+	}
 }

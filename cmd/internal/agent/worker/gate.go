@@ -52,7 +52,7 @@ func (w *worker) toolCall(ctx context.Context, call hook.Call, inherited bool) R
 // outlives the keeper. The caller holds mu, which is let go while a verifier thinks.
 func (w *worker) consultGate(ctx context.Context, l *launch, call hook.Call) Reply {
 	if l.judge == nil {
-		l.judge = warden.New(w.Ledger, w.job.Agent.Policy, w.Order.Settings)
+		l.judge = warden.New(w.Ledger, w.Order.Recipes, w.job.Agent.Policy, w.Order.Settings)
 		l.judge.Masker, l.judge.Env = w.Masker, w.Env()
 		l.judge.Warn = func(err error) { w.Say("walle: " + err.Error()) }
 	}

@@ -10,6 +10,7 @@ import (
 
 // Common is what a recipe folder says apart from its jobs.
 type Common struct {
+	Dir      string        `json:"-"`
 	Settings spec.Settings `json:"settings"`
 	Policy   spec.Policy   `json:"policy"`
 }
@@ -26,7 +27,7 @@ func OpenCommon(l *ledger.Ledger, dir string) (common Common, err error) {
 		if err := c.reload(); err != nil {
 			return Common{}, err
 		}
-		common = Common{c.Set.Settings, c.Set.Policy}
+		common = Common{Settings: c.Set.Settings, Policy: c.Set.Policy}
 		if common.Policy.File != "" { // a folder that only hooks read has no tick to do this
 			_ = l.KeepPolicyFile(common.Settings) // the Policy in hand stands either way
 		}
@@ -34,5 +35,6 @@ func OpenCommon(l *ledger.Ledger, dir string) (common Common, err error) {
 		c.index.world, c.index.common, c.index.jobs = world, string(text), nil
 	}
 	c.Save(l.Clock.Now())
+	common.Dir = dir
 	return common, nil
 }

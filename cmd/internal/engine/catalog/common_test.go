@@ -51,7 +51,7 @@ func TestCommonNeverDependsOnItsCache(t *testing.T) {
 			must(t, err)
 			set, err := spec.Load(f.dir, f.ledger.LastSettings())
 			must(t, err)
-			if want := (Common{set.Settings, set.Policy}); !reflect.DeepEqual(got, want) {
+			if want := (Common{set.Dir, set.Settings, set.Policy}); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 			if now, _ := os.Stat(f.ledger.CachePath("common")); os.SameFile(cache, now) != (i == 0) {

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/output"
@@ -35,7 +33,7 @@ func openCommand(c spec.Channel, env Env, dir string) sender {
 		result, err := proc.Run(ctx, proc.Command{
 			Argv:   c.Command.Args("/bin/sh"),
 			Dir:    dir,
-			Env:    slices.Concat(os.Environ(), env.fileEntries(), m.variables()),
+			Env:    append(env.file.Env(), m.variables()...),
 			Stdin:  string(input) + "\n",
 			Stdout: capture.Stdout(),
 			Stderr: capture.Stderr(),
@@ -54,8 +52,8 @@ func openCommand(c spec.Channel, env Env, dir string) sender {
 		if said != "" {
 			err = fmt.Errorf("%w: %s", err, said)
 		}
-		if env.fileErr != nil {
-			err = fmt.Errorf("%w (it ran without env_file: %w)", err, env.fileErr)
+		if env.file.Err != nil {
+			err = fmt.Errorf("%w (it ran without env_file: %w)", err, env.file.Err)
 		}
 		return err
 	}

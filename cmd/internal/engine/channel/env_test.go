@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/spec"
 )
 
@@ -58,27 +57,4 @@ func TestUsableChannelsAreNotTouched(t *testing.T) {
 	if ran, _ := filepath.Glob(marker); ran != nil {
 		t.Error("the command ran")
 	}
-}
-
-func TestSecrets(t *testing.T) {
-	t.Setenv("PHONE", "https://ntfy.sh/overridden")
-	masker := mask.New(envWith(t, spec.Settings{
-		Heartbeat: spec.Address{URL: "https://hc-ping.com/0f3a-77b1-c2"},
-		Channels: map[string]spec.Channel{
-			"phone": {Address: spec.Address{URLEnv: "PHONE"}},
-			"chat":  at("https://discord.com/api/webhooks/1/aBcDeFgHiJ"),
-			"mail":  at("smtp://operator1:p%40ssword@mail.test/?from=a@mail.test&to=b@mail.test"),
-			"push":  at("pushover://x:apptoken@userKey123"),
-			"hook":  signedAt("https://example.com/alerts?sig=Zm9vYmFy", false),
-			"pager": script(`page "$PAGER_ID" $LEVEL`),
-		},
-	}, "PHONE=https://ntfy.sh/backup\nS=whsec_c2VjcmV0\nAPI_TOKEN=t-123456\nPAGER_ID=oncall\nLEVEL=1\nREGION=eu-west-1").Secrets())
-	for _, secret := range []string{
-		"0f3a-77b1-c2", "https://ntfy.sh/backup", "ntfy.sh/backup", "aBcDeFgHiJ", "p@ssword", "p%40ssword",
-		"apptoken", "userKey123", "Zm9vYmFy", "whsec_c2VjcmV0", "c2VjcmV0", "t-123456", "oncall",
-	} {
-		equal(t, masker.String(secret), "***")
-	}
-	const harmless = "backup of webhooks and alerts by operator1 in eu-west-1 to b@mail.test on example.com"
-	equal(t, masker.String(harmless), harmless)
 }

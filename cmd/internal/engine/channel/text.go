@@ -96,3 +96,5 @@ func folded(text string) string {
 	}
 	return out.String()
 }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -1,5 +1,5 @@
-// Package environ works out the environment that a job's commands get, and which
-// of its values are secrets. It starts nothing.
+// Package environ lays out the environments that walle and a job's commands have.
+// It starts nothing, and does not judge what is secret.
 package environ
 
 import (
@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/walle/walle/cmd/internal/engine/channel"
-	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
@@ -18,24 +16,29 @@ import (
 // An Env is a list of NAME=value, in which the last value of a name wins.
 type Env []string
 
-// Of returns walle's own environment, then the job's env_file, then its env. If
+// Of returns the process's environment, then the job's env_file, then its env. If
 // the file cannot be read, it returns the rest along with the error.
 func Of(j *spec.Job) (Env, error) {
-	env := Env(os.Environ())
-	var err error
-	if j.EnvFile != "" {
-		var vars map[string]string
-		vars, err = envfile.Read(j.EnvFile)
-		env = env.with(vars)
-	}
-	return append(env.with(j.Env), "WALLE_JOB="+j.Name, "WALLE_RECIPE_DIR="+filepath.Dir(j.File)), err
+	file := Load(j.EnvFile)
+	return append(file.Env().With(j.Env), "WALLE_JOB="+j.Name, "WALLE_RECIPE_DIR="+filepath.Dir(j.File)), file.Err
 }
 
-func (e Env) with(vars map[string]string) Env {
+// With returns a copy of e with vars over it. That is never nil, which to proc would
+// mean this process's.
+func (e Env) With(vars map[string]string) Env {
+	e = append(Env{}, e...)
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		e = append(e, name+"="+vars[name])
 	}
 	return e
+}
+
+// Without returns a copy of e that lacks those variables.
+func (e Env) Without(names ...string) Env {
+	return slices.DeleteFunc(e.With(nil), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(names, name)
+	})
 }
 
 // Get returns a variable's value, or "".
@@ -48,32 +51,49 @@ func (e Env) Get(name string) string {
 	return ""
 }
 
-// Masker returns what hides every secret that is known for a job: its own, its providers' and the channels'.
-func (e Env) Masker(j *spec.Job, s spec.Settings) *mask.Masker {
-	secrets := append(mask.Secrets(e, j.Secrets), channel.LoadEnv(s).Secrets()...)
-	if j.Agent != nil {
-		file, _ := envfile.Read(s.EnvFile) // a missing one has no secrets to hide
-		for _, r := range j.Agent.Routes {
-			secrets = append(secrets, mask.Secrets(slices.Clip(e).with(file).with(r.Provider.Env), []string{r.Provider.APIKeyEnv})...)
+// Split parts what e has kept of the process's environment from what was laid over that.
+func (e Env) Split() (inherited, added Env) {
+	rest := os.Environ()
+	for n, pair := range e {
+		i := slices.Index(rest, pair)
+		if i < 0 {
+			return e[:n:n], e[n:]
 		}
+		rest = rest[i+1:]
 	}
-	if secret := HookSecret(j, s); secret != "" {
-		secrets = append(secrets, secret, strings.TrimPrefix(secret, "whsec_"))
-	}
-	return mask.New(secrets)
+	return e, nil
 }
 
-// HookSecret returns the secret of a job's webhook trigger, or "" if it has none.
-func HookSecret(j *spec.Job, s spec.Settings) string {
-	if j.Trigger == nil || j.Trigger.Webhook == nil || j.Trigger.Webhook.SecretEnv == "" {
-		return ""
-	}
-	file, _ := envfile.Read(s.EnvFile) // a missing one has no secrets
-	return strings.TrimSpace(Env(os.Environ()).with(file).Get(j.Trigger.Webhook.SecretEnv))
+// A File is an env_file, laid over the process's environment. That of the Settings
+// is where walle finds its own variables. The zero File adds none.
+type File struct {
+	Vars map[string]string
+	Err  error // why it could not be read
 }
 
-// Masker is Env.Masker for a caller that has no use for the environment.
-func Masker(j *spec.Job, s spec.Settings) *mask.Masker {
-	env, _ := Of(j) // a missing env_file has no secrets to hide
-	return env.Masker(j, s)
+// Load reads the env_file at path, unless that is empty.
+func Load(path string) (f File) {
+	if path != "" {
+		f.Vars, f.Err = envfile.Read(path)
+	}
+	return f
+}
+
+// Env returns the process's environment, then the file.
+func (f File) Env() Env { return Env(os.Environ()).With(f.Vars) }
+
+// Get returns a variable's value, or "".
+func (f File) Get(name string) string {
+	if value, ok := f.Vars[name]; ok {
+		return value
+	}
+	return os.Getenv(name)
+}
+
+// URL returns the URL that an address stands for, or "".
+func (f File) URL(a spec.Address) string {
+	if a.URLEnv != "" {
+		return strings.TrimSpace(f.Get(a.URLEnv))
+	}
+	return strings.TrimSpace(a.URL)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/spec"
@@ -37,7 +38,7 @@ type shell struct {
 func newShell(o Order, temp string) (*shell, error) {
 	j := o.Job
 	env, err := environ.Of(j)
-	sh := &shell{job: j, base: proc.Command{Dir: j.Dir, Env: env}, masker: env.Masker(j, o.Settings)}
+	sh := &shell{job: j, base: proc.Command{Dir: j.Dir, Env: env}, masker: secrets.OfRun(env, j, o.Settings)}
 	if j.Workspace.Mode == spec.Worktree {
 		sh.base.Env = workspace.GitEnv(env)
 	}

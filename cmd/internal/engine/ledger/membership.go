@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/walle/walle/internal/envfile"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -192,8 +192,7 @@ func (m Membership) password() (string, error) {
 	if m.PasswordEnv == "" {
 		return "", nil
 	}
-	vars, _ := envfile.Read(m.EnvFile) // then the variable is not set
-	if password := cmp.Or(vars[m.PasswordEnv], os.Getenv(m.PasswordEnv)); password != "" {
+	if password := environ.Load(m.EnvFile).Get(m.PasswordEnv); password != "" {
 		return password, nil
 	}
 	return "", fmt.Errorf("fleet.password_env: the variable %s is not set\n  hint: put it in the Settings' env_file, since cron has none of your shell's", m.PasswordEnv)

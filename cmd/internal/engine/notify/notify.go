@@ -15,7 +15,6 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/outbox"
@@ -190,7 +189,7 @@ func (n *Notifier) Send(ctx context.Context, name string, notices []event.Notice
 }
 
 func (n *Notifier) message(notices []event.Notice) channel.Message {
-	masker := mask.New(n.env.Secrets())
+	masker := n.env.Masker()
 	m := channel.Message{ID: notices[0].ID, Host: n.ledger.Host, Alerts: slices.Clone(notices)}
 	var ids []string
 	for i := range m.Alerts {

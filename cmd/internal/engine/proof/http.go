@@ -18,15 +18,6 @@ const (
 	maxBody     = 1 << 20
 )
 
-// publicURL leaves out the parts of a URL where credentials are put.
-func publicURL(raw string) string {
-	u, err := url.Parse(raw)
-	if err != nil || u.Host == "" {
-		return "(invalid URL)"
-	}
-	return u.Scheme + "://" + u.Host + u.EscapedPath()
-}
-
 // verifyHTTP follows no redirect: a login page that answers 200 proves nothing.
 func verifyHTTP(ctx context.Context, p spec.Proof) (ok bool, detail string) {
 	ctx, cancel := context.WithTimeout(ctx, httpTimeout)

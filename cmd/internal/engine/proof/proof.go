@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 )
@@ -53,7 +54,7 @@ func (c *Check) Verify(
 			e.Check, e.OK = "file "+p.File, len(passed) > 0
 			artifacts = merge(artifacts, passed)
 		case p.HTTP != "":
-			e.Check = "http " + publicURL(p.HTTP)
+			e.Check = "http " + mask.URL(p.HTTP)
 			e.OK, e.Detail = verifyHTTP(ctx, p)
 		default:
 			e.Check = "command " + p.Command.String()

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/engine/trigger"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
@@ -29,7 +29,7 @@ func (t *tick) look(ctx context.Context, j *spec.Job) error {
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // a look that was cut short says nothing
 	}
-	masker := environ.Masker(j, t.catalog.Set.Settings)
+	masker := secrets.OfJob(j, t.catalog.Set.Settings)
 	sight.Detail.Match = masker.String(sight.Detail.Match)
 	r, err := t.Ledger.Step(ledger.About(j), func(r *job.Record, now time.Time) error {
 		if !r.ShouldLook(j, now) || !t.Ledger.Watches(j, r) {

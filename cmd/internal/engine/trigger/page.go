@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/walle/walle/cmd/internal/engine/mask"
 )
 
 const (
@@ -22,12 +24,12 @@ func lookAtPage(ctx context.Context, w watch, timeout time.Duration) (Sight, err
 		// It is not quoted, as there is no telling which part of it is secret.
 		return Sight{}, errors.New("the page's address is not a valid URL; write it as https://host/path")
 	}
-	shown := url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: req.URL.Path, RawPath: req.URL.RawPath}
+	shown := mask.URL(w.Target)
 	sight, err := fetch(w, req, timeout)
 	if err != nil {
-		return Sight{}, fmt.Errorf("cannot watch %s: %w", &shown, err)
+		return Sight{}, fmt.Errorf("cannot watch %s: %w", shown, err)
 	}
-	sight.Detail.Target = shown.String()
+	sight.Detail.Target = shown
 	return sight, nil
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/walle/walle/cmd/internal/agent/consult"
 	"github.com/walle/walle/cmd/internal/agent/worker"
-	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -58,7 +58,7 @@ func Ask(ctx context.Context, s *site.Site, models []string, prompt string) (con
 	if err != nil {
 		return consult.Answer{}, site.Usagef("%w", err)
 	}
-	return consult.Ask(ctx, s.Ledger, s.Set.Settings, j)
+	return consult.Ask(ctx, s.Ledger, s.Set.Dir, s.Set.Settings, j)
 }
 
 // Send passes a command to the worker of a live run, and returns the run's id.
@@ -71,8 +71,7 @@ func Send(s *site.Site, nameOrID string, c live.Command) (string, error) {
 		return "", fmt.Errorf("run %s is not running", r.ID())
 	}
 	if j := s.Set.Job(r.Job); j != nil {
-		env, _ := environ.Of(j)
-		c.Text = env.Masker(j, s.Set.Settings).String(c.Text)
+		c.Text = secrets.OfJob(j, s.Set.Settings).String(c.Text)
 	}
 	err = live.New(s.Store).Send(r.ID(), c)
 	if errors.Is(err, live.ErrNotLive) {

@@ -5,10 +5,9 @@ import (
 	"fmt"
 
 	"github.com/walle/walle/cmd/internal/agent/memory"
-	"github.com/walle/walle/cmd/internal/engine/channel"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/ops/view"
 )
@@ -28,7 +27,7 @@ func reviewClaim(ctx context.Context, s *site.Site, id, note string, review func
 	if err != nil {
 		return c, err
 	}
-	masker := mask.New(channel.LoadEnv(s.Set.Settings).Secrets())
+	masker := secrets.Of(s.Set.Settings)
 	if err := review(s.Ledger, c.ID, masker.String(note)); err != nil {
 		return c, err
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -96,7 +96,7 @@ func file(s *site.Site, id string, review run.Review) error {
 	}
 	subject := ledger.Subject{Name: r.Job, Job: s.Set.Job(r.Job)}
 	if subject.Job != nil {
-		review.Note = environ.Masker(subject.Job, s.Set.Settings).String(review.Note)
+		review.Note = secrets.OfJob(subject.Job, s.Set.Settings).String(review.Note)
 	}
 	return step(s, subject, func(record *job.Record, now time.Time) error {
 		review.At = now

@@ -31,7 +31,7 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 				continue
 			}
 			seen = append(seen, name)
-			info := provider.Inspect(ctx, r.Provider, consult.ProviderEnv(env, e.Set.Settings), probe && p.Unaccepted == "")
+			info := provider.Inspect(ctx, r.Provider, consult.ProviderEnv(env, r.Provider, e.Set.Dir, e.Set.Settings), probe && p.Unaccepted == "")
 			switch at := info.LoginExpires; {
 			case info.Problem != "":
 				broken = append(broken, name+": "+withoutPath(info.Problem))
@@ -64,7 +64,7 @@ func (e *exam) verifier() Check {
 	if policy.Verifier.Command.IsZero() {
 		return ok("the gate has no verifier command")
 	}
-	if problem := warden.New(e.Ledger, policy, e.Set.Settings).VerifierProblem(); problem != "" {
+	if problem := warden.New(e.Ledger, e.Set.Dir, policy, e.Set.Settings).VerifierProblem(); problem != "" {
 		return found(NeedsYou, "put that right, or take `verifier` out of "+policy.File, "the calls that it would judge are escalated: %s", withoutPath(problem))
 	}
 	return ok("nothing is seen to keep its command from starting")

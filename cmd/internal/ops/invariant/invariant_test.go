@@ -21,7 +21,7 @@ import (
 
 const (
 	holds  = 0 // in place of an invariant's number
-	secret = "fake-7Qx91abc"
+	secret = `fake-7Q&x"91abc` // which JSON escapes
 )
 
 func must(t *testing.T, err error) {

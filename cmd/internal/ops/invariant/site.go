@@ -11,6 +11,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/inbox"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -156,12 +157,19 @@ func (f *findings) inbox(s *site.Site, r job.Record, runs []run.Run) {
 func (f *findings) secrets(s *site.Site, j *spec.Job, r job.Record, runs []run.Run, told []byte, depth Depth) {
 	const distinctive = 8
 	env, _ := environ.Of(j)
-	secrets := slices.DeleteFunc(mask.Secrets(env[len(os.Environ()):], j.Secrets), func(v string) bool { return len(v) < distinctive })
-	if len(secrets) == 0 {
+	_, added := env.Split()
+	var forms [][]byte
+	for _, secret := range append(mask.Secrets(added, j.Secrets), secrets.InRecipe(j)...) {
+		if len(secret) >= distinctive {
+			quoted, _ := json.Marshal(secret) // as it would stand in a record
+			forms = append(forms, []byte(secret), quoted[1:len(quoted)-1])
+		}
+	}
+	if len(forms) == 0 {
 		return
 	}
 	leaks := func(text []byte) bool {
-		return slices.ContainsFunc(secrets, func(secret string) bool { return bytes.Contains(text, []byte(secret)) })
+		return slices.ContainsFunc(forms, func(form []byte) bool { return bytes.Contains(text, form) })
 	}
 	if text, _ := json.Marshal(r); leaks(text) {
 		f.add(NoSecrets, "its record holds a secret")

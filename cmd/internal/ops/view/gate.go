@@ -42,7 +42,7 @@ func GateCheckOf(s *site.Site, call hook.Call) (GateCheck, error) {
 	if hint := toolrule.Mistyped(call.Tool); hint != "" {
 		return GateCheck{}, site.Usagef("there is no tool named %q\n  hint: %s", call.Tool, hint)
 	}
-	w := warden.New(s.Ledger, s.Set.Policy, s.Set.Settings)
+	w := warden.New(s.Ledger, s.Set.Dir, s.Set.Policy, s.Set.Settings)
 	d, verified := w.Explain(warden.Question{Call: call})
 	return GateCheck{rulingOf(d), verified, Maybe(w.VerifierProblem()), Maybe(s.Set.Policy.File)}, nil
 }

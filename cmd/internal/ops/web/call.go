@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/walle/walle/cmd/internal/engine/channel"
-	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
@@ -84,7 +83,7 @@ func on(open func(*site.Source) (*site.Site, error), handle func(*call) error) h
 			return
 		}
 		if err := handle(&call{r, s, opened, w, http.StatusOK}); err != nil {
-			masker := mask.New(channel.LoadEnv(opened.Set.Settings).Secrets())
+			masker := secrets.Of(opened.Set.Settings)
 			writeError(w, refuse(statusOf(err), masker.String(err.Error())))
 		}
 	}

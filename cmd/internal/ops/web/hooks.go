@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/walle/walle/cmd/internal/engine/environ"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/authority"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/ops/action"
@@ -66,7 +66,7 @@ func (s *Server) receive(r *http.Request, body []byte) (action.Receipt, error) {
 	}
 	j, secret := opened.Set.Job(r.PathValue("name")), ""
 	if j != nil {
-		secret = environ.HookSecret(j, opened.Set.Settings)
+		secret = secrets.Hook(j, opened.Set.Settings)
 	}
 	if secret == "" && j != nil {
 		s.noteNoSecret(j)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/spec"
 )
@@ -29,7 +30,7 @@ func maskerOf(doc *recipefile.Document, j *spec.Job, s spec.Settings) *mask.Mask
 			}
 		}
 	})
-	return env.Masker(&known, s)
+	return secrets.OfRun(env, &known, s)
 }
 
 func eachScalar(v *recipefile.Value, path []string, visit func(path []string, text string)) {

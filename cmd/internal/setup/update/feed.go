@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/internal/host"
 )
 
@@ -40,7 +41,7 @@ func (u *Updater) releases(ctx context.Context) ([]Release, error) {
 	}
 	var all []Release
 	if err := json.Unmarshal(text, &all); err != nil || all == nil {
-		return nil, fmt.Errorf("%s is not a list of releases\n  hint: on GitHub, the address ends in /releases", Shown(u.Feed))
+		return nil, fmt.Errorf("%s is not a list of releases\n  hint: on GitHub, the address ends in /releases", mask.URL(u.Feed))
 	}
 	return all, nil
 }
@@ -57,22 +58,13 @@ func latest(all []Release, beta bool) (best Release) {
 	return best
 }
 
-// Shown returns an address without the parts that may hold a secret.
-func Shown(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return "an address that is no URL"
-	}
-	return (&url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}).String()
-}
-
 func (u *Updater) fetch(ctx context.Context, address string, limit int64) ([]byte, error) {
 	body, err := u.get(ctx, address, limit)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok { // which quotes all of the address
 		err = wrapped.Err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot get %s: %w", Shown(address), err)
+		return nil, fmt.Errorf("cannot get %s: %w", mask.URL(address), err)
 	}
 	return body, nil
 }
