@@ -14,9 +14,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/gate"
-	"github.com/walle/walle/cmd/internal/agent/hook"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
 )
 
@@ -26,10 +24,6 @@ const (
 	maxTrail = 4 << 20 // bytes, at which the file takes the place of the one before it
 	maxField = 2000    // characters
 	older    = ".1"
-
-	// A verifier's answer stands for this long, if it is in this much of the trail's end.
-	recallFor   = 10 * time.Minute
-	recallBytes = 256 << 10
 )
 
 // An Entry is one decision in the audit trail, with its secrets masked.
@@ -129,20 +123,4 @@ func latest(path string, size int64, limit int, match func(Entry) bool) (entries
 		}
 	}
 	return entries, err
-}
-
-// verifierKey is the same for questions to which the verifier should give one answer.
-func (w *Warden) verifierKey(q Question, c hook.Call) string {
-	verifier, _ := json.Marshal(w.policy.Verifier) // a Verifier always encodes
-	return job.Digest(fmt.Sprintf("%q", []string{string(verifier), q.Run, q.Session, c.Tool, c.Dir, c.Input}))
-}
-
-// recall returns what the verifier lately made of the same question, so that it is
-// neither paid for twice nor asked until it gives in.
-func (w *Warden) recall(key string) *gate.Decision {
-	found, _ := latest(w.ledger.AuditPath(), recallBytes, 1, func(e Entry) bool { return e.Answered == key }) // or else it is asked
-	if len(found) == 0 || w.ledger.Clock.Now().Sub(found[0].At).Abs() > recallFor {
-		return nil
-	}
-	return &found[0].Decision
 }

@@ -44,7 +44,7 @@ func TestTheTrailIsMovedAsideAt4MiB(t *testing.T) {
 func TestAnEscalationWaitsFiveSecondsOnAChannel(t *testing.T) {
 	waited := testenv.Patience(t, func(t *testing.T, url string) {
 		settings := spec.Settings{Channels: map[string]spec.Channel{"phone": {Address: spec.Address{URL: url}}}}
-		_ = New(ledger.Open(t.TempDir(), 0), spec.Policy{}, settings).Alert(t.Context(), bash("reboot"), gate.Decision{Decision: gate.Escalate})
+		_ = New(ledger.Open(t.TempDir(), 0), t.TempDir(), spec.Policy{}, settings).Alert(t.Context(), bash("reboot"), gate.Decision{Decision: gate.Escalate})
 	})
 	if waited != 5*time.Second {
 		t.Errorf("it waited %v", waited)

@@ -3,6 +3,7 @@ package warden
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,6 +23,10 @@ import (
 
 const (
 	maxVeto = 300 // characters
+
+	// A verifier's answer stands for this long, if it is in this much of the trail's end.
+	recallFor   = 10 * time.Minute
+	recallBytes = 256 << 10
 
 	instructions = `You check one tool call that a coding agent wants to make while nobody is watching.
 Veto it if it could destroy work or data that cannot be restored, expose a secret, weaken the
@@ -129,4 +134,21 @@ func (w *Warden) Ask(ctx context.Context, routes []spec.Route, prompt string, ti
 	}
 	w.warn(err)
 	return answer.Answer, nil
+}
+
+// verifierKey is the same for questions to which the verifier should give one answer.
+// The agent picks the text, so a short digest would let it find two that share an approval.
+func (w *Warden) verifierKey(q Question, c hook.Call) string {
+	verifier, _ := json.Marshal(w.policy.Verifier) // a Verifier always encodes
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{string(verifier), q.Run, q.Session, c.Tool, c.Dir, c.Input})))
+}
+
+// recall returns what the verifier lately made of the same question, so that it is
+// neither paid for twice nor asked until it gives in.
+func (w *Warden) recall(key string) *gate.Decision {
+	found, _ := latest(w.ledger.AuditPath(), recallBytes, 1, func(e Entry) bool { return e.Answered == key }) // or else it is asked
+	if len(found) == 0 || w.ledger.Clock.Now().Sub(found[0].At).Abs() > recallFor {
+		return nil
+	}
+	return &found[0].Decision
 }
