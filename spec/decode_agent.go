@@ -48,6 +48,16 @@ func (d decoder) checkRoutes(models *node) {
 func (d decoder) toolRule(n *node) string {
 	if r, err := toolrule.Parse(n.Text()); err != nil || r.Tool == "*" { // only a rule that stops calls can name every tool
 		d.fail(n, ": "+document.Quote(n.Text())+" is not a tool rule", `write one rule to an item, as in [Read, "Bash(go test:*)"]`)
+	} else if hint := r.Idle(); hint != "" {
+		d.fail(n, ": "+document.Quote(n.Text())+" can match nothing", hint)
+	}
+	return n.Text()
+}
+
+// grantedTool refuses braces, since Claude Code is given these rules too, and has none.
+func (d decoder) grantedTool(n *node) string {
+	if r, _ := toolrule.Parse(d.toolRule(n)); r.Paths() && r.Idle() == "" && strings.Contains(strings.ReplaceAll(r.Pattern, `\{`, ""), "{") {
+		d.fail(n, ": "+document.Quote(n.Text())+" has braces, which only the Policy's rules take", "write a rule for each")
 	}
 	return n.Text()
 }

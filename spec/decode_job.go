@@ -167,7 +167,7 @@ func (d decoder) permissions(p *Permissions, n *node) {
 		p.WriteRoots = each(roots, d.path)
 	}
 	if tools := n.Get("tools"); tools != nil {
-		p.Tools = each(tools, d.toolRule)
+		p.Tools = each(tools, d.grantedTool)
 	}
 	if network := n.Get("network"); network != nil {
 		p.Network = some(network, d.text)

@@ -5,7 +5,10 @@ package toolrule
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // A Rule is written Tool or Tool(Pattern).
@@ -35,6 +38,24 @@ func Parse(text string) (Rule, error) {
 		pattern = ""
 	}
 	return Rule{tool, pattern}, nil
+}
+
+// Paths reports whether the rule's pattern is a glob for paths.
+func (r Rule) Paths() bool {
+	return slices.Contains([]string{"Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit"}, r.Tool)
+}
+
+// Idle says how to mend a pattern that can match nothing, or returns "".
+func (r Rule) Idle() (hint string) {
+	switch {
+	case r.Paths() && !doublestar.ValidatePattern(r.Pattern):
+		return `close each [ and {, or put \ before it`
+	case r.Paths() && strings.HasPrefix(r.Pattern, "!"):
+		return "a glob cannot be negated; list the files that it should match"
+	case r.Tool == "WebFetch" && r.Pattern != "" && !strings.HasPrefix(strings.ToLower(r.Pattern), "domain:"):
+		return "name a host, as in WebFetch(domain:example.com)"
+	}
+	return ""
 }
 
 // balanced tells a pattern from several rules run together, as in "Bash(a), Bash(b)".

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
 	"github.com/walle/walle/cmd/internal/engine/disk"
 )
@@ -72,21 +74,9 @@ func (p Parsed) catchesPath(pattern, path string) bool {
 	return matchesBelow(root, below, path) || matchesBelow(disk.Resolve(root), below, disk.Resolve(path))
 }
 
+// matchesBelow takes all that is inside a matching folder as matching too.
 func matchesBelow(root, pattern, path string) bool {
 	below, inside := disk.Below(root, path)
-	return inside && segmentsMatch(strings.Split(strings.Trim(filepath.Clean(pattern), "/"), "/"), strings.Split(below, "/"))
-}
-
-// segmentsMatch takes all that is inside a matching folder as matching too.
-func segmentsMatch(pattern, path []string) bool {
-	switch {
-	case len(pattern) == 0:
-		return true
-	case pattern[0] == "**":
-		return segmentsMatch(pattern[1:], path) || len(path) > 0 && segmentsMatch(pattern, path[1:])
-	case len(path) == 0:
-		return false
-	}
-	ok, _ := filepath.Match(pattern[0], path[0])
-	return ok && segmentsMatch(pattern[1:], path[1:])
+	pattern = strings.Trim(filepath.Clean(pattern), "/")
+	return inside && (pattern == "" || doublestar.MatchUnvalidated(pattern, below) || doublestar.MatchUnvalidated(pattern+"/**", below))
 }
