@@ -23,6 +23,9 @@ func testFullDisk(t *testing.T, limit string, fillerSize int) {
 	l := hold(t, s, "job/a")
 	must(t, errors.Join(Publish(l, "jobs/a", increment), l.Reserve(16<<10)))
 
+	idle := hold(t, s, "job/b")
+	must(t, errors.Join(Publish(idle, "jobs/b", increment), idle.Reserve(4096), idle.Release()))
+
 	filler := filepath.Join(disk, "filler")
 	err := os.Mkdir(filler, 0o700)
 	for i := 0; err == nil; i++ {
@@ -36,7 +39,11 @@ func testFullDisk(t *testing.T, limit string, fillerSize int) {
 		}
 	}
 	wantCount(t, s, "jobs/a", 1)
-	wantFiles(t, filepath.Join(s.Dir(), "jobs"), "a.json")
+	wantFiles(t, filepath.Join(s.Dir(), "jobs"), "a.json", "b.json")
+	claimant := hold(t, s, "job/b")
+	if err := Publish(claimant, "jobs/b", func(*counter, bool) error { return claimant.Reserve(4096) }); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("a write took the room that it was setting aside: %v", err)
+	}
 	if err := l.Reserve(64 << 10); fillerSize > 0 && !errors.Is(err, syscall.ENOSPC) {
 		t.Errorf("reserving more: %v", err)
 	}

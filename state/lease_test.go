@@ -31,13 +31,15 @@ func wantHeld(t *testing.T, s *Store, name string, want bool) {
 	}
 }
 
-func TestReleaseFreesTheSpare(t *testing.T) {
+func TestTheNextLeaseTakesOverTheSpare(t *testing.T) {
 	s := Open(t.TempDir())
 	l := hold(t, s, "job/a")
 	must(t, Publish(l, "jobs/a", func(*counter, bool) error { return l.Reserve(4096) }))
 	wantFiles(t, s.Dir(), "jobs/a.json", "leases/job/a.lock", "leases/job/a.spare", "locks/jobs/a.lock")
 	must(t, l.Release())
-	wantFiles(t, s.Dir(), "jobs/a.json", "leases/job/a.lock", "locks/jobs/a.lock")
+	wantFiles(t, filepath.Join(s.Dir(), "leases/job"), ".spare", "a.lock")
+	must(t, hold(t, s, "job/b").Reserve(4096))
+	wantFiles(t, filepath.Join(s.Dir(), "leases/job"), "a.lock", "b.lock", "b.spare")
 }
 
 func TestLeaseIsFencedWhenItsFileIsReplaced(t *testing.T) {
@@ -80,7 +82,7 @@ func TestProbesAreNotHolders(t *testing.T) {
 func TestReservingAgainTakesNoStep(t *testing.T) {
 	steps := 0
 	l := hold(t, intercepted(t.TempDir(), func(vfs.Step) error { steps++; return nil }), "a")
-	for _, reserve := range []struct{ bytes, steps int }{{4096, 2}, {4096, 0}, {100, 0}, {8192, 1}} {
+	for _, reserve := range []struct{ bytes, steps int }{{4096, 3}, {4096, 0}, {100, 0}, {8192, 1}} {
 		steps = 0
 		must(t, l.Reserve(int64(reserve.bytes)))
 		if steps != reserve.steps {

@@ -8,6 +8,7 @@
 //	locks/STEM.lock     held while a record is changed; never deleted
 //	leases/NAME.lock    held for as long as a lease; never deleted
 //	leases/NAME.spare   room reserved by the lease's holder
+//	leases/…/.spare     room that no holder has now
 //	quarantine/         the bytes of records that could not be read
 package files
 

@@ -89,25 +89,28 @@ func (l *Lease) check() error {
 }
 
 // Update is Dir.Update for as long as the lease is held. On a full disk it
-// writes to the reserved room.
+// writes to the reserved room, unless edit has only just reserved that for a later write.
 func (l *Lease) Update(key string, edit Edit) error {
+	l.mu.Lock()
+	was := l.reserved
+	l.mu.Unlock()
 	fenced := func(old []byte, exists bool) ([]byte, error) {
 		if err := l.check(); err != nil {
 			return nil, err
 		}
 		return edit(old, exists)
 	}
-	return l.dir.update(key, fenced, l.replace)
+	return l.dir.update(key, fenced, func(key string, data []byte) error { return l.replace(key, data, was) })
 }
 
-func (l *Lease) replace(key string, data []byte) error {
+func (l *Lease) replace(key string, data []byte, wasReserved bool) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.check(); err != nil { // again, as the edit may have been slow
 		return err
 	}
 	err := l.dir.replace(key, data)
-	if !isFull(err) {
+	if !isFull(err) || l.reserved && !wasReserved {
 		return err
 	}
 	if spareErr := l.spend(key, data); !errors.Is(spareErr, fs.ErrNotExist) {
@@ -116,13 +119,13 @@ func (l *Lease) replace(key string, data []byte) error {
 	return err
 }
 
-// Release gives up the lease and its reserved room. A second call does nothing.
+// Release gives up the lease, and leaves its reserved room for the next. A second call does nothing.
 func (l *Lease) Release() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// Once fenced, the spare may be a later holder's.
 	if l.reserved && l.check() == nil {
-		_ = l.dir.fs.Remove(l.sparePath()) // if it stays, the next holder reuses it
+		_ = l.dir.fs.Rename(l.sparePath(), l.idlePath()) // if it stays, the next holder reuses it
 	}
 	return l.lock.Unlock()
 }

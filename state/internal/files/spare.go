@@ -5,11 +5,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/walle/walle/state/internal/vfs"
 )
 
 func (l *Lease) sparePath() string { return l.dir.leasePath(l.name, ".spare") }
+
+// idlePath is where a spare waits between one lease and the next. Freeing its blocks
+// and allocating them again would be a tenth of a short run on some disks.
+func (l *Lease) idlePath() string { return filepath.Join(filepath.Dir(l.sparePath()), ".spare") }
 
 // Reserve makes sure of a spare file with size bytes allocated. It is not
 // synced: a power cut ends the lease too.
@@ -28,7 +33,11 @@ func (l *Lease) Reserve(size int64) error {
 
 func (l *Lease) allocate(size int64) error {
 	open := l.dir.fs.Open // so that a failure to grow keeps the room that there is
-	switch info, err := os.Stat(l.sparePath()); {
+	info, err := os.Stat(l.sparePath())
+	if errors.Is(err, fs.ErrNotExist) && l.dir.fs.Rename(l.idlePath(), l.sparePath()) == nil {
+		info, err = os.Stat(l.sparePath())
+	}
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		open = l.dir.fs.Create
 	case err != nil || info.Size() >= size:
