@@ -25,6 +25,7 @@ func (l *Ledger) Take(s Subject) (*Tenure, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.digest = s.recipe() // a run asks for it four times
 	return &Tenure{lease, s, l}, nil
 }
 
@@ -46,7 +47,7 @@ func (t *Tenure) Claim(decide Change) (job.Record, error) {
 	if err := t.ledger.InForce(); err != nil {
 		return job.Record{}, err
 	}
-	r, err := t.ledger.commit(t.Lease, t.Name, func(r *job.Record, now time.Time) error {
+	return t.ledger.commit(t.Lease, t.Name, func(r *job.Record, now time.Time) error {
 		was := r.LastRun
 		if err := decide(r, now); err != nil || r.LastRun == was {
 			return err
@@ -56,10 +57,6 @@ func (t *Tenure) Claim(decide Change) (job.Record, error) {
 		}
 		return t.Reserve(t.room(r))
 	})
-	if err == nil && r.Live != nil {
-		_ = t.Reserve(t.room(&r)) // on a nearly full disk the claim itself may have used it
-	}
-	return r, err
 }
 
 // room is a generous guess at a record's size once its live run has ended: that of
@@ -96,13 +93,10 @@ func (t *Tenure) Progress(n int, o run.Outcome) error {
 // Publish commits a run's result, the breaker's move and the events that follow.
 // It is safe to retry. See Fenced for the error that retrying will not mend.
 func (t *Tenure) Publish(live job.Live, end job.Ending) (job.Record, error) {
-	recipe := ""
-	if t.Job != nil && len(t.Job.Problems) == 0 {
-		recipe = inspect.Recipe(t.Job)
-		if end.Error != "" {
-			if end.Fingerprint = inspect.Fingerprint(t.Job); t.ledger.Fleet != nil {
-				end.Fingerprint.Host = t.ledger.Here
-			}
+	recipe := t.recipe()
+	if recipe != "" && end.Error != "" {
+		if end.Fingerprint = inspect.Fingerprint(t.Job); t.ledger.Fleet != nil {
+			end.Fingerprint.Host = t.ledger.Here
 		}
 	}
 	return t.ledger.commit(t.Lease, t.Name, func(r *job.Record, now time.Time) error {

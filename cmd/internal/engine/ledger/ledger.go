@@ -47,10 +47,20 @@ func Open(dir string, c clock.Clock) *Ledger {
 type Subject struct {
 	Name string
 	Job  *spec.Job
+
+	digest string // of Job, if that has been worked out
+}
+
+// recipe identifies the subject's recipe. It is empty unless there is a valid one.
+func (s Subject) recipe() string {
+	if s.digest != "" || s.Job == nil || len(s.Job.Problems) > 0 {
+		return s.digest
+	}
+	return inspect.Recipe(s.Job)
 }
 
 // About returns the subject for a job that has a recipe.
-func About(j *spec.Job) Subject { return Subject{j.Name, j} }
+func About(j *spec.Job) Subject { return Subject{Name: j.Name, Job: j} }
 
 // A Change moves a record that has just been observed. It may be called more than once.
 type Change func(r *job.Record, now time.Time) error
@@ -148,7 +158,7 @@ func (l *Ledger) Observe(s Subject, r *job.Record, now time.Time) error {
 				return err
 			}
 		}
-		facts.Recipe = inspect.Recipe(j)
+		facts.Recipe = s.recipe()
 		if r.Breaker.Failures > 0 {
 			facts.Fingerprint = inspect.Fingerprint(j)
 		}
@@ -202,7 +212,7 @@ func (l *Ledger) commit(lease *state.Lease, name string, change Change) (job.Rec
 // apply runs change, and reports whether it left anything to write.
 func (l *Ledger) apply(r *job.Record, exists bool, now time.Time, change Change, name string) (changed bool, err error) {
 	r.Name = name // a record that was copied or renamed is the job that its file says
-	before := outline(*r)
+	before, wasLive := outline(*r), r.Live != nil
 	if !exists {
 		if past, _ := l.RunNumbers(name); len(past) > 0 {
 			*r = job.Tombstone(name, "its record is missing from "+l.place(JobsFolder)+", though it has history", now)
@@ -211,7 +221,7 @@ func (l *Ledger) apply(r *job.Record, exists bool, now time.Time, change Change,
 	if err := change(r, now); err != nil {
 		return false, err
 	}
-	if changed = !bytes.Equal(before, outline(*r)); changed && now.After(r.At) {
+	if changed = wasLive != (r.Live != nil) || !bytes.Equal(before, outline(*r)); changed && now.After(r.At) {
 		r.At = now
 	}
 	return changed, nil

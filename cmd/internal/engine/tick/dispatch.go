@@ -54,7 +54,7 @@ func (t *tick) dispatch(ctx context.Context, tasks []task, late []<-chan finding
 	if len(tasks)+len(late) == 0 {
 		return
 	}
-	d := &dispatcher{tick: t, busy: map[string]*spec.Job{}, width: 2 * runtime.NumCPU(), done: make(chan func())}
+	d := &dispatcher{tick: t, busy: map[string]*spec.Job{}, width: 3 * runtime.NumCPU(), done: make(chan func())}
 	for _, k := range tasks {
 		d.add(ctx, k)
 	}
