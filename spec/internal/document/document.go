@@ -29,7 +29,7 @@ type Document struct {
 }
 
 // ErrBomb refuses a text whose aliases would exhaust memory.
-var ErrBomb = errors.New("its aliases expand to too much data")
+var ErrBomb = errors.New("its aliases expand to over 8 MiB, or it is over 100 levels deep")
 
 // Parse returns the documents of a text, leaving out those with no content.
 // The only error is ErrBomb.
