@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/walle/walle/cmd/internal/engine/git"
 	"github.com/walle/walle/cmd/internal/engine/proc"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 )
 
 // A Checkout is a person's working tree, as a fix would start from it.
@@ -25,7 +25,7 @@ func Capture(ctx context.Context, dir string) (c Checkout, err error) {
 		return c, err
 	}
 	defer os.RemoveAll(temp)
-	t := &tree{top: dir, exec: proc.Run, env: append(workspace.GitEnv(os.Environ()), "GIT_INDEX_FILE="+filepath.Join(temp, "index"))}
+	t := &tree{top: dir, exec: proc.Run, env: append(git.Env(os.Environ()), "GIT_INDEX_FILE="+filepath.Join(temp, "index"))}
 	if c.Top, err = t.line(ctx, "rev-parse", "--show-toplevel"); err != nil {
 		return c, fmt.Errorf("%s is not in a git checkout: %w\n  hint: run `walle fix` in the repository whose check fails", dir, err)
 	}

@@ -66,7 +66,7 @@ func (t *track) setUp(ctx context.Context) (stop, error) {
 	var said output.Tail
 	result, err := t.exec(ctx, t.repair.Setup, proc.Command{Stdout: &said, Stderr: &said})
 	if err == nil && !result.OK() {
-		return stopFor(run.Environment, "its setup failed with %s", strings.TrimSuffix(result.String()+": "+t.repair.Masker.String(said.String()), ": ")), nil
+		return stopFor(run.Environment, "its setup failed with %s", result.With(t.repair.Masker.String(said.String()))), nil
 	} else if err != nil {
 		return stop{}, err
 	}

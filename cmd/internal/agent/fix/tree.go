@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/engine/git"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -37,10 +38,9 @@ func treeOf(b Bench) *tree {
 func (t *tree) git(ctx context.Context, args ...string) (string, error) {
 	var stdout strings.Builder
 	var stderr output.Tail
-	result, err := t.exec(ctx, proc.Command{Dir: t.top, Env: t.env, Stdout: &stdout, Stderr: &stderr, Argv: slices.Concat([]string{
-		"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
-		"-c", "user.name=walle", "-c", "user.email=walle@localhost",
-	}, args)})
+	result, err := t.exec(ctx, proc.Command{Dir: t.top, Env: t.env, Stdout: &stdout, Stderr: &stderr, Argv: git.Argv(append([]string{
+		"-c", "core.quotePath=false", "-c", "user.name=walle", "-c", "user.email=walle@localhost",
+	}, args...)...)})
 	if err == nil && !result.OK() {
 		err = fmt.Errorf("git %s: %s: %s", args[0], result, stderr.String())
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/evidence"
 	"github.com/walle/walle/cmd/internal/engine/disk"
@@ -139,7 +138,7 @@ func (t *track) once(ctx context.Context, check spec.Check, command spec.Command
 	}
 	found, concrete := evidence.Extract(in)
 	if !concrete {
-		found = evidence.Failure{Error: strings.TrimSuffix(result.String()+": "+said, ": ")}
+		found = evidence.Failure{Error: result.With(said)}
 	}
 	if err = cmp.Or(err, t.tree.tidy(ctx, commit)); err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -107,7 +106,7 @@ func (s *server) start(run Runner, command proc.Command) mcp.Transport {
 		case result.OK() || result.Cancelled:
 			ended <- ""
 		default:
-			ended <- strings.TrimSuffix(result.String()+": "+said, ": ")
+			ended <- result.With(said)
 		}
 	}()
 	s.stop = sync.OnceValue(func() string {

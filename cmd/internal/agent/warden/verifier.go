@@ -85,7 +85,7 @@ func (w *Warden) askCommand(ctx context.Context, b brief) (veto string, err erro
 	case result.TimedOut:
 		return "", errors.New("it timed out after " + words.Duration(v.Timeout))
 	case result.Cancelled || result.ExitCode < 0 || result.ExitCode >= cannotRun:
-		return "", errors.New(strings.TrimSuffix(result.String()+": "+said, ": "))
+		return "", errors.New(result.With(said))
 	}
 	return cmp.Or(said, result.String()), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/confine"
 	"github.com/walle/walle/cmd/internal/engine/environ"
+	"github.com/walle/walle/cmd/internal/engine/git"
 	"github.com/walle/walle/cmd/internal/engine/mask"
 	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
@@ -40,7 +41,7 @@ func newShell(o Order, temp string) (*shell, error) {
 	env, err := environ.Of(j)
 	sh := &shell{job: j, base: proc.Command{Dir: j.Dir, Env: env}, masker: secrets.OfRun(env, j, o.Settings)}
 	if j.Workspace.Mode == spec.Worktree {
-		sh.base.Env = workspace.GitEnv(env)
+		sh.base.Env = git.Env(env)
 	}
 	if j.Permissions.WriteRoots != nil {
 		sh.temp = temp

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/git"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -34,7 +34,9 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 	if t.Ledger, err = t.Ledger.Follow(s); err != nil || t.Ledger.Fleet == nil {
 		return err
 	}
-	t.revision = RevisionOf(ctx, t.Recipes)
+	if t.revision, err = RevisionOf(ctx, t.Recipes, t.Ledger.LastTick().Revision); err != nil {
+		t.warn("git cannot tell which commit the recipes are at, so the last one known stands: " + words.Line(err.Error(), 300))
+	}
 	warning, err := t.Ledger.CheckIn(t.arrival(), zoneOf(s))
 	if s.Fleet == nil && err == nil {
 		t.warn("the Settings name no fleet, but this host is still in one; update its recipes, or end the fleet with `walle fleet pull`")
@@ -65,20 +67,31 @@ func (t *tick) standDown(ctx context.Context, why error) {
 }
 
 // RevisionOf returns the commit that a recipe folder has checked out, if git knows of one.
-func RevisionOf(ctx context.Context, dir string) (r job.Revision) {
-	git := func(args ...string) []string {
-		var out strings.Builder
-		_, _ = proc.Run(ctx, proc.Command{Argv: append([]string{"git"}, args...), Dir: dir, Env: workspace.GitEnv(os.Environ()), Stdout: &out, Timeout: 10 * time.Second})
-		return strings.Fields(out.String())
+// If git fails, last stands: to have none would put this host behind the others.
+func RevisionOf(ctx context.Context, dir string, last job.Revision) (r job.Revision, err error) {
+	revList := func(args ...string) ([]string, error) {
+		argv, env := append(git.Argv("rev-list"), args...), append(git.Env(os.Environ()), "LC_ALL=C")
+		out, err := proc.Output(ctx, proc.Command{Argv: argv, Dir: dir, Env: env, Timeout: 10 * time.Second}, 1<<10)
+		return strings.Fields(out), err
 	}
-	head := git("rev-list", "--max-count=1", "--timestamp", "HEAD", "--")
-	if len(head) != 2 {
-		return r
+	head, err := revList("--max-count=1", "--timestamp", "--ignore-missing", "HEAD", "--")
+	failure, started := errors.AsType[proc.Failure](err)
+	switch {
+	case err == nil && len(head) != 2, strings.Contains(failure.Said, "not a git repository"):
+		return r, nil
+	case err != nil && !started && last.Commit == "": // a fleet needs no git
+		return r, nil
+	case err != nil:
+		return last, err
+	}
+	count, err := revList("--count", head[1], "--")
+	if err != nil {
+		return last, err
 	}
 	seconds, _ := strconv.ParseInt(head[0], 10, 64)
 	r.Commit, r.At = head[1], time.Unix(seconds, 0).UTC()
-	r.Count, _ = strconv.Atoi(strings.Join(git("rev-list", "--count", r.Commit, "--"), ""))
-	return r
+	r.Count, _ = strconv.Atoi(strings.Join(count, ""))
+	return r, nil
 }
 
 // zoneOf describes this host's own time zone, if schedules are read in it.

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/git"
 	"github.com/walle/walle/spec"
 )
 
@@ -85,14 +85,8 @@ func splitRemote(name string, remotes []string) (remote, branch string) {
 	return remote, branch
 }
 
-// run asks nobody for a password, and starts no upkeep. It runs no hook either:
-// one may come from the commit just fetched, and nothing is confined yet.
 func (c clone) run(ctx context.Context, args ...string) (string, error) {
-	out, err := c.git(ctx, c.path, slices.Concat([]string{
-		"-c", "credential.interactive=false", "-c", "core.askPass=",
-		"-c", "gc.auto=0", "-c", "maintenance.auto=false",
-		"-c", "core.hooksPath=/dev/null",
-	}, args)...)
+	out, err := c.git(ctx, c.path, git.Args(args...)...)
 	return strings.TrimSpace(out), err
 }
 

@@ -37,7 +37,7 @@ func execute(ctx context.Context, dir string, argv ...string) (string, error) {
 	return string(out), err
 }
 
-func git(ctx context.Context, dir string, args ...string) (string, error) {
+func runGit(ctx context.Context, dir string, args ...string) (string, error) {
 	return execute(ctx, dir, append([]string{"git"}, args...)...)
 }
 

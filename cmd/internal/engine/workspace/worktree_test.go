@@ -45,7 +45,7 @@ func (s site) worktree(repository, ref string) spec.Workspace {
 
 func (s site) prepare(repository, ref, at string) Place {
 	s.Helper()
-	place, err := Prepare(s.Context(), s.worktree(repository, ref), "", s.path(at), git)
+	place, err := Prepare(s.Context(), s.worktree(repository, ref), "", s.path(at), runGit)
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -105,7 +105,7 @@ func TestErrorsSayTheFix(t *testing.T) {
 		{"app", "origin/mian", "couldn't find remote ref"},
 		{"colleague", "origin/main", "cannot fetch origin/main"},
 	} {
-		_, err := Prepare(t.Context(), s.worktree(c[0], c[1]), "", s.path("at"), git)
+		_, err := Prepare(t.Context(), s.worktree(c[0], c[1]), "", s.path("at"), runGit)
 		wantError(t, err, c[2])
 		s.sh("test ! -e at")
 	}
@@ -120,7 +120,7 @@ func TestFetchAsksForNoPassword(t *testing.T) {
 	defer server.Close()
 	s.sh(`printf '#!/bin/sh\ntouch "$0.ran"\n' >ask; chmod +x ask
 		git -C app config core.askPass "$PWD/ask"; git -C app remote set-url origin ` + server.URL)
-	_, err := Prepare(t.Context(), s.worktree("app", "origin/main"), "", s.path("at"), git)
+	_, err := Prepare(t.Context(), s.worktree("app", "origin/main"), "", s.path("at"), runGit)
 	wantError(t, err, "without a prompt")
 	s.sh("test ! -e ask.ran")
 }
@@ -130,7 +130,7 @@ func TestJobsShareARepository(t *testing.T) {
 	var jobs sync.WaitGroup
 	for i := range 6 {
 		jobs.Go(func() {
-			if _, err := Prepare(t.Context(), s.worktree("app", "origin/main"), "", s.path(fmt.Sprint(i, "/at")), git); err != nil {
+			if _, err := Prepare(t.Context(), s.worktree("app", "origin/main"), "", s.path(fmt.Sprint(i, "/at")), runGit); err != nil {
 				t.Error(err)
 			}
 		})

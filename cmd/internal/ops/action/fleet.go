@@ -120,7 +120,7 @@ func checkCurrent(s *site.Site, p view.Proposal) error {
 	if s.Fleet == nil {
 		return nil
 	}
-	here := tick.RevisionOf(context.Background(), s.Set.Dir) // it may have been updated since its last tick
+	here, _ := tick.RevisionOf(context.Background(), s.Set.Dir, s.LastTick().Revision) // it may have been updated since its last tick
 	for _, subject := range append(s.Instances(p.Name), ledger.About(p.Job)) {
 		r, _, err := s.Peek(subject)
 		if err != nil {

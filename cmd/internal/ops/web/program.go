@@ -15,7 +15,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
 )
@@ -111,15 +110,12 @@ func (p *program) awaitReplacement(ctx context.Context, note func(string, ...any
 
 // try asks the new file whether it could take over, with the arguments that it would get.
 func (p *program) try(ctx context.Context) error {
-	var said, complained output.Tail
 	argv := slices.Concat([]string{p.path}, os.Args[1:], []string{"--" + CheckFlag})
-	result, err := proc.Run(ctx, proc.Command{Argv: argv, Stdout: &said, Stderr: &complained, Timeout: trialTimeout})
+	said, err := proc.Output(ctx, proc.Command{Argv: argv, Timeout: trialTimeout}, 1<<20)
 	switch {
 	case err != nil:
 		return err
-	case !result.OK():
-		return errors.New(strings.TrimSuffix(result.String()+": "+complained.String(), ": "))
-	case said.String() != CheckAnswer:
+	case strings.TrimSpace(said) != CheckAnswer:
 		return errors.New("it is not a walle that serves the Control Center")
 	}
 	return nil

@@ -2,6 +2,7 @@ package crontab
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -37,13 +38,11 @@ func (t Table) Save(ctx context.Context) error {
 }
 
 func command(ctx context.Context, stdin, arg string) (string, error) {
-	var out, said strings.Builder
-	result, err := proc.Run(ctx, proc.Command{
-		Argv: []string{"crontab", arg}, Env: append(os.Environ(), "LC_ALL=C", "CRONTAB_NOHEADER=Y"),
-		Stdin: stdin, Stdout: &out, Stderr: &said, Timeout: time.Minute,
-	})
-	if err == nil && !result.OK() {
-		err = fmt.Errorf("%s (%s)", strings.TrimSpace(said.String()), result)
+	out, err := proc.Output(ctx, proc.Command{
+		Argv: []string{"crontab", arg}, Env: append(os.Environ(), "LC_ALL=C", "CRONTAB_NOHEADER=Y"), Stdin: stdin, Timeout: time.Minute,
+	}, 16<<20)
+	if f, ok := errors.AsType[proc.Failure](err); ok {
+		err = fmt.Errorf("%s (%s)", f.Said, f.Result)
 	}
-	return out.String(), err
+	return out, err
 }

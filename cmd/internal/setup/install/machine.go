@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -21,11 +22,9 @@ func AvoidTurnOfMinute(ctx context.Context, c clock.Clock) {
 
 // run returns a program's output. A nil env is this process's.
 func run(ctx context.Context, env []string, argv ...string) (string, error) {
-	var out, said strings.Builder
-	result, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: "/", Env: env, Stdout: &out, Stderr: &said, Timeout: time.Minute})
-	if err == nil && !result.OK() {
-		text := strings.TrimPrefix(strings.TrimSpace(said.String()), "walle: ")
-		err = fmt.Errorf("%s: %s (%s)", filepath.Base(argv[0]), text, result)
+	out, err := proc.Output(ctx, proc.Command{Argv: argv, Dir: "/", Env: env, Timeout: time.Minute}, 16<<20)
+	if f, ok := errors.AsType[proc.Failure](err); ok {
+		err = fmt.Errorf("%s: %s (%s)", filepath.Base(argv[0]), strings.TrimPrefix(f.Said, "walle: "), f.Result)
 	}
-	return out.String(), err
+	return out, err
 }

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/bundle"
+	"github.com/walle/walle/cmd/internal/engine/git"
 	"github.com/walle/walle/cmd/internal/engine/proc"
-	"github.com/walle/walle/cmd/internal/engine/workspace"
 	"github.com/walle/walle/cmd/internal/model/words"
 )
 
@@ -131,8 +131,8 @@ func (r repository) git(ctx context.Context, stdin string, args ...string) ([]by
 	defer stop(nil)
 	stdout, stderr := capped{stop: stop}, capped{stop: stop}
 	result, err := proc.Run(ctx, proc.Command{
-		Argv: append([]string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "safe.bareRepository=all"}, args...),
-		Env:  append(workspace.GitEnv(os.Environ()), "GIT_ALLOW_PROTOCOL="+protocols),
+		Argv: append(git.Argv("-c", "safe.bareRepository=all"), args...),
+		Env:  append(git.Env(os.Environ()), "GIT_ALLOW_PROTOCOL="+protocols),
 		Dir:  string(r), Stdin: stdin, Stdout: &stdout, Stderr: &stderr,
 	})
 	switch {

@@ -1,7 +1,6 @@
 package update
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,11 +8,9 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/output"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/engine/tick"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -106,26 +103,12 @@ func (v verdict) regression(before verdict) error {
 }
 
 func (u *Updater) start(ctx context.Context, path string) (v verdict, err error) {
-	var said bounded
-	var complained output.Tail
-	result, err := proc.Run(ctx, proc.Command{
-		Argv: []string{path, Arg, u.Recipes, u.Ledger.Store.Dir()}, Stdout: &said, Stderr: &complained, Timeout: startTimeout,
-	})
+	said, err := proc.Output(ctx, proc.Command{Argv: []string{path, Arg, u.Recipes, u.Ledger.Store.Dir()}, Timeout: startTimeout}, maxVerdictBytes)
 	switch {
 	case err != nil:
 		return v, err
-	case !result.OK():
-		return v, errors.New(strings.TrimSuffix(result.String()+": "+complained.String(), ": "))
-	case json.Unmarshal(said.kept.Bytes(), &v) != nil || v.Version == "":
+	case json.Unmarshal([]byte(said), &v) != nil || v.Version == "":
 		return v, errors.New("it does not answer as walle does")
 	}
 	return v, nil
-}
-
-// bounded keeps the start of what is written to it.
-type bounded struct{ kept bytes.Buffer }
-
-func (b *bounded) Write(p []byte) (int, error) {
-	b.kept.Write(p[:min(len(p), maxVerdictBytes-b.kept.Len())])
-	return len(p), nil
 }
