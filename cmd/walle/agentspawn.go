@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/agent/oneoff"
 	"github.com/walle/walle/cmd/internal/agent/worker"
 	"github.com/walle/walle/cmd/internal/engine/control"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
@@ -54,22 +55,22 @@ func (t *texts) String() string { return strings.Join(*t, " ") }
 
 func (c *call) texts(name string) []string { return *c.Generic(name).(*texts) }
 
-func taskOf(c *call) (t worker.Task, err error) {
-	t = worker.Task{
+func taskOf(c *call) (t oneoff.Task, err error) {
+	t = oneoff.Task{
 		Name: c.arg(), Models: c.models(), IfInterrupted: spec.Interruption(c.String("if-interrupted")),
-		Permissions: worker.TaskPermissions{WriteRoots: c.texts("write-root"), Tools: c.texts("tool")},
+		Permissions: oneoff.TaskPermissions{WriteRoots: c.texts("write-root"), Tools: c.texts("tool")},
 	}
 	for _, prompt := range c.texts("phase") {
-		t.Phases = append(t.Phases, worker.TaskPhase{Prompt: prompt})
+		t.Phases = append(t.Phases, oneoff.TaskPhase{Prompt: prompt})
 	}
 	for _, file := range c.texts("proof-file") {
-		t.Proof = append(t.Proof, worker.TaskProof{File: file})
+		t.Proof = append(t.Proof, oneoff.TaskProof{File: file})
 	}
 	for _, command := range c.texts("proof-command") {
-		t.Proof = append(t.Proof, worker.TaskProof{Command: command})
+		t.Proof = append(t.Proof, oneoff.TaskProof{Command: command})
 	}
 	for _, url := range c.texts("proof-http") {
-		t.Proof = append(t.Proof, worker.TaskProof{HTTP: url})
+		t.Proof = append(t.Proof, oneoff.TaskProof{HTTP: url})
 	}
 	if len(t.Phases) == 0 {
 		return t, site.Usagef("say what to do with --phase PROMPT\n  hint: for example, %s", spawnCommand().example)

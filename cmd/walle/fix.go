@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/walle/walle/cmd/internal/agent/oneoff"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/action"
 	"github.com/walle/walle/cmd/internal/ops/site"
@@ -57,7 +58,7 @@ func runFix(c *call, s *site.Site) error {
 	if err != nil {
 		return err
 	}
-	f := action.FixJob{Name: c.String("name"), Budget: c.String("budget"), Timeout: c.String("timeout"), Fix: keys}
+	f := oneoff.FixJob{Name: c.String("name"), Budget: c.String("budget"), Timeout: c.String("timeout"), Fix: keys}
 	request, err := action.Fix(c.Context.Context, s, dir, f, c.texts("write-root"), note)
 	if err != nil {
 		return c.inFlagTerms(err)
@@ -68,14 +69,14 @@ func runFix(c *call, s *site.Site) error {
 	return startRun(c, s, request)
 }
 
-func fixKeys(c *call) (action.FixKeys, error) {
+func fixKeys(c *call) (oneoff.FixKeys, error) {
 	number := func(flag string) *int {
 		if !c.IsSet(flag) {
 			return nil
 		}
 		return new(c.Int(flag))
 	}
-	keys := action.FixKeys{
+	keys := oneoff.FixKeys{
 		Verify: c.String("verify"), Models: c.models(), Hook: c.String("fix-hook"), Setup: c.String("setup"), JUnit: c.String("junit"),
 		Criteria: c.String("criteria"), Scope: c.texts("scope"), Protect: slices.DeleteFunc(c.texts("protect"), func(glob string) bool { return glob == "" }),
 		MaxAttempts: number("max-attempts"), MaxLines: number("max-lines"), MaxFiles: number("max-files"),
@@ -92,7 +93,7 @@ func fixKeys(c *call) (action.FixKeys, error) {
 		if !ok {
 			return keys, site.Usagef("--track: %q is not NAME=COMMAND\n  hint: for example, --track 'api=go test ./api'", track)
 		}
-		keys.Tracks = append(keys.Tracks, action.FixTrack{Name: name, Verify: verify})
+		keys.Tracks = append(keys.Tracks, oneoff.FixTrack{Name: name, Verify: verify})
 	}
 	return keys, nil
 }

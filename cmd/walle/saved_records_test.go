@@ -39,7 +39,7 @@ func recordTypes() map[string]string {
 		"jobs/*.json":              "job.Record",
 		"last-tick.json":           "ledger.Tick",
 		"last-valid-settings.json": "spec.Settings",
-		"launches/*.json":          "launch.Memory",
+		"launches/*.json":          "codexhealth.Memory",
 		"live/*.json":              "live.record",
 		"memory/*.json":            "memory.Claim",
 		"move.json":                "ledger.Move",

@@ -6,11 +6,12 @@ import (
 	"io"
 	"io/fs"
 
-	health "github.com/walle/walle/cmd/internal/agent/launch"
+	"github.com/walle/walle/cmd/internal/agent/codexhealth"
 	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -23,7 +24,7 @@ func Launch(ctx context.Context, l *ledger.Ledger, settings spec.Settings, r pro
 		return result, notes
 	}
 	notes = append(notes, "conversation "+r.Resume+" could not be resumed, so a new one was started")
-	r.Resume, r.Resumed = "", provider.Request{}.Resumed
+	r.Resume, r.Resumed = "", run.Usage{}
 	result, more := launchHealthily(ctx, l, settings, r)
 	return result, append(notes, more...)
 }
@@ -33,7 +34,7 @@ func launchHealthily(ctx context.Context, l *ledger.Ledger, settings spec.Settin
 	if p.Type != spec.CodexCLI {
 		return provider.Run(ctx, r), nil
 	}
-	prepared, finish := Prepare(ctx, l, settings, health.Request{Provider: p, Env: environ.Env(r.Env).With(p.Env), Dir: r.Dir, Resume: r.Resume})
+	prepared, finish := Prepare(ctx, l, settings, codexhealth.Request{Provider: p, Env: environ.Env(r.Env).With(p.Env), Dir: r.Dir, Resume: r.Resume})
 	exec := r.Exec
 	r.Env, r.Args = prepared.Env, prepared.Args
 	r.Exec = func(ctx context.Context, c proc.Command) (proc.Result, error) {
@@ -46,14 +47,14 @@ func launchHealthily(ctx context.Context, l *ledger.Ledger, settings spec.Settin
 
 // Prepare readies a launch of Codex with what earlier ones have learnt. finish takes
 // the thread id that Codex reported, if any, stores what this one learnt, and returns notes.
-func Prepare(ctx context.Context, l *ledger.Ledger, settings spec.Settings, r health.Request) (_ *health.Launch, finish func(session string) []string) {
+func Prepare(ctx context.Context, l *ledger.Ledger, settings spec.Settings, r codexhealth.Request) (_ *codexhealth.Launch, finish func(session string) []string) {
 	key := "launches/" + r.Provider.Name
-	memory, readErr := state.Get[health.Memory](l.Store, key)
+	memory, readErr := state.Get[codexhealth.Memory](l.Store, key)
 	r.Protected, r.Memory, r.Now, r.Exec = settings.ProtectedMCP, memory, l.Clock.Now(), alongside
-	prepared := health.Prepare(ctx, r)
+	prepared := codexhealth.Prepare(ctx, r)
 	return prepared, func(session string) []string {
 		notes, remember := prepared.Finish(session, l.Clock.Now())
-		err := ledger.Update(l, key, func(m *health.Memory, _ bool) error {
+		err := ledger.Update(l, key, func(m *codexhealth.Memory, _ bool) error {
 			remember(m)
 			return nil
 		})

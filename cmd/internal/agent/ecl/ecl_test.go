@@ -25,6 +25,7 @@ func must[T any](v T, err error) T {
 
 func sample() Report {
 	return Report{
+		Sender: "vivi", Receiver: "vigil",
 		Version: "v1.4.0-rc.1+dirty", Category: "TEST_ASSERTION", Attempts: 3, Command: "go test ./...",
 		FailingTests: "TestTotal", ReflectAttempts: "1. Rounded.", LastKnownState: "On a branch.", SandboxAuthority: "The worktree.",
 		Anchors: []string{"cart.go:12"}, Model: "claude/opus", At: time.Date(2027, 1, 4, 4, 0, 0, 0, time.FixedZone("", 3600)),
@@ -164,10 +165,10 @@ func TestNoInvalidEnvelopeIsMade(t *testing.T) {
 		size   int
 		want   string
 	}{
-		{Report{Attempts: 2}, "r.md", 1, "needs 3 failures"},
+		{Report{Attempts: 2, Sender: "a", Receiver: "b"}, "r.md", 1, "needs 3 failures"},
 		{Report{Attempts: 3, Sender: "Vivi"}, "r.md", 1, `"Vivi" cannot send`},
-		{Report{Attempts: 3, Receiver: "a b"}, "r.md", 1, `"a b" cannot send`},
-		{Report{Attempts: 3, Receiver: "9"}, "r.md", 1, `"9" cannot send`},
+		{Report{Attempts: 3, Sender: "a", Receiver: "a b"}, "r.md", 1, `"a b" cannot send`},
+		{Report{Attempts: 3, Sender: "a", Receiver: "9"}, "r.md", 1, `"9" cannot send`},
 		{sample(), "/r.md", 1, "not allowed"},
 		{sample(), "a..md", 1, "not allowed"},
 		{sample(), "r.md", 16001, "about 4001 tokens"},

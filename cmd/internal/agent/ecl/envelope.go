@@ -97,7 +97,7 @@ func Envelope(r Report, payloadName string, payload []byte) ([]byte, error) {
 	summary := fmt.Sprintf("%d failures of the category %s; the last check was: %s", r.Attempts, r.category(), words.Line(r.Command, 200))
 	text, err := json.MarshalIndent(envelope{
 		seal: seal{
-			Version: "1.0", From: party{r.sender(), r.version()}, To: party{r.receiver(), "n/a"}, Performative: "ESCALATE",
+			Version: "1.0", From: party{r.Sender, r.version()}, To: party{r.Receiver, "n/a"}, Performative: "ESCALATE",
 			Artifact:  artifact{Kind: kind, SchemaVersion: "1.0", Path: payloadName, SHA256: digest, Size: int64(len(payload))},
 			Integrity: integrity{"sha256", digest},
 		},
@@ -113,8 +113,8 @@ func Envelope(r Report, payloadName string, payload []byte) ([]byte, error) {
 }
 
 func (r Report) check(tokens int) error {
-	for _, name := range []string{r.sender(), r.receiver()} {
-		if name[0] < 'a' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+	for _, name := range []string{r.Sender, r.Receiver} {
+		if name < "a" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
 			return fmt.Errorf("%q cannot send or receive an envelope; use lower-case letters, digits and hyphens, starting with a letter", name)
 		}
 	}

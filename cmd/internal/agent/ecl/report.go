@@ -34,7 +34,7 @@ const (
 
 // A Report is a repair that failed three times in one category.
 type Report struct {
-	Sender, Receiver string // vivi and vigil, if empty
+	Sender, Receiver string
 	Version          string // walle's
 	Category         string
 	Attempts         int    // the failures in that category
@@ -68,9 +68,6 @@ func (q quoted) MarshalYAML() (any, error) {
 	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: strings.ToValidUTF8(string(q), "\uFFFD")}, nil
 }
 
-func (r Report) sender() string   { return cmp.Or(r.Sender, "vivi") }
-func (r Report) receiver() string { return cmp.Or(r.Receiver, "vigil") }
-
 func (r Report) category() string {
 	return strings.ToLower(strings.ReplaceAll(words.Line(r.Category, 60), "_", "-"))
 }
@@ -85,7 +82,7 @@ func (r Report) version() string {
 func (r Report) Payload() []byte {
 	anchors := r.Anchors[:min(len(r.Anchors), maxAnchors)]
 	front, _ := yaml.Marshal(frontMatter{ // strings and numbers always encode
-		Eidolon: r.sender(), Version: r.version(), Kind: kind, Status: "escalating", CreatedAt: words.Time(r.At),
+		Eidolon: r.Sender, Version: r.version(), Kind: kind, Status: "escalating", CreatedAt: words.Time(r.At),
 		Category: r.category(), Attempts: r.Attempts, Command: quoted(words.Cut(r.Command, maxCommand)),
 		Anchors: len(anchors), LoopDetected: r.LoopDetected,
 	})

@@ -69,13 +69,13 @@ type Filing struct {
 	Place  Place     `json:"place"`
 	At     time.Time `json:"at"`
 	Sends  int       `json:"sends,omitempty"`
-	Status string    `json:"status,omitempty"` // the server's, such as committed or pending; or Unconfirmed
+	Status string    `json:"status,omitempty"` // the server's, such as committed or pending; or unconfirmed
 	ID     string    `json:"id,omitempty"`     // the server's
 	Reason string    `json:"reason,omitempty"` // why the server does not have it, or may not
 }
 
-// Unconfirmed is the Status of a claim that was sent, and may or may not have arrived.
-const Unconfirmed = "unconfirmed"
+// unconfirmed is the Status of a claim that was sent, and may or may not have arrived.
+const unconfirmed = "unconfirmed"
 
 // Limits on one claim.
 const (

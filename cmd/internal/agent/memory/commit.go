@@ -43,7 +43,7 @@ func Commit(ctx context.Context, l *ledger.Ledger, s spec.Settings, run Runner) 
 }
 
 func (c Claim) due() bool {
-	return c.State.Trusted() && (c.Filing.Place == "" || c.Filing.Status == Unconfirmed && c.Filing.Sends < maxSends)
+	return c.State.Trusted() && (c.Filing.Place == "" || c.Filing.Status == unconfirmed && c.Filing.Sends < maxSends)
 }
 
 // Describe says where a claim went, given the path of the catalog's file.
@@ -55,7 +55,7 @@ func (f Filing) Describe(path string) string {
 		return path
 	case f.Place == File:
 		return path + ", since CRYSTALIUM did not take it: " + f.Reason
-	case f.Status == Unconfirmed:
+	case f.Status == unconfirmed:
 		return "CRYSTALIUM, unconfirmed: " + cmp.Or(f.Reason, "no answer was recorded")
 	}
 	return "CRYSTALIUM (" + strings.TrimSpace(f.Status+" "+f.ID) + ")"
@@ -91,7 +91,7 @@ func file(l *ledger.Ledger, server *server, id string) (Filing, error) {
 		case !c.due(): // it was rejected meanwhile
 			return state.Unchanged
 		case ready:
-			c.Filing = Filing{Place: Crystalium, At: l.Clock.Now(), Sends: c.Filing.Sends + 1, Status: Unconfirmed}
+			c.Filing = Filing{Place: Crystalium, At: l.Clock.Now(), Sends: c.Filing.Sends + 1, Status: unconfirmed}
 		case c.Filing.Place == "":
 			c.Filing = Filing{Place: File, At: l.Clock.Now(), Reason: server.trouble}
 		default:

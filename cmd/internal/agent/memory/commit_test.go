@@ -126,7 +126,7 @@ func TestAClaimThatMayHaveLandedNeverGoesToTheFile(t *testing.T) {
 		r.commit()
 	}
 	equal(t, len(r.calls()), 3)
-	equal(t, must(Get(r.Ledger, sent)).Filing.Status, Unconfirmed)
+	equal(t, must(Get(r.Ledger, sent)).Filing.Status, unconfirmed)
 	equal(t, strings.Contains(r.catalog(), sent), false)
 }
 

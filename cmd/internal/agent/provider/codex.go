@@ -20,7 +20,7 @@ func codex() cli {
 	return cli{
 		name: "codex", npm: "@openai/codex",
 		prepare: prepareCodex, hopeless: codexHopeless,
-		state:     func(env environ.Env) []string { return []string{codexHome(env)} },
+		state:     func(env environ.Env) []string { return []string{CodexHome(env, "")} },
 		noSession: "no rollout found",
 		// Codex has set words for a route's failures, and passes on the server's for a bad request.
 		unknown: run.TaskFailed,
@@ -41,10 +41,10 @@ func prepareCodex(r Request) (launch, error) {
 		args = append(args, "resume", r.Resume)
 	}
 	rollout := &journal{
-		root: filepath.Join(codexHome(env), "sessions"), parse: stream.CodexRollout,
+		root: filepath.Join(CodexHome(env, r.Dir), "sessions"), parse: stream.CodexRollout,
 		pattern: func(session string) string { return "*/*/*/rollout-*-" + session + ".jsonl" },
 	}
-	return launch{append(args, "-"), env, rollout}, os.MkdirAll(codexHome(env), 0o700)
+	return launch{append(args, "-"), env, rollout}, os.MkdirAll(CodexHome(env, r.Dir), 0o700)
 }
 
 const codexKey = "CODEX_API_KEY"
@@ -56,7 +56,7 @@ func codexServer(p spec.Provider, env environ.Env) []string {
 	if url == "" {
 		return nil
 	}
-	server := fmt.Sprintf(`name="walle",base_url=%s,wire_api="responses",request_max_retries=0,stream_max_retries=0`, tomlString(url))
+	server := fmt.Sprintf(`name="walle",base_url=%s,wire_api="responses",request_max_retries=0,stream_max_retries=0`, TOMLString(url))
 	if p.APIKeyEnv == "" && p.Env["OPENAI_API_KEY"] != "" {
 		server += `,env_key="OPENAI_API_KEY"`
 	} else if env.Get(codexKey) != "" {
@@ -104,14 +104,11 @@ func codexTools(r Request) []string {
 // does not trust. Trust by hash would fail open on the day that the hash changed.
 func codexHook(script string) []string {
 	return []string{"--enable", "hooks", "--dangerously-bypass-hook-trust", "-c", fmt.Sprintf(
-		`hooks.PreToolUse=[{matcher="*",hooks=[{type="command",command=%s,timeout=%d}]}]`, tomlString(script), int(hookTimeout.Seconds()))}
+		`hooks.PreToolUse=[{matcher="*",hooks=[{type="command",command=%s,timeout=%d}]}]`, TOMLString(script), int(hookTimeout.Seconds()))}
 }
 
-func codexHome(env environ.Env) string {
-	return cmp.Or(env.Get("CODEX_HOME"), filepath.Join(homeOf(env), ".codex"))
-}
-
-func tomlString(s string) string {
+// TOMLString quotes s for Codex's settings, whose escapes are not Go's.
+func TOMLString(s string) string {
 	var b strings.Builder
 	for _, r := range s {
 		if r < ' ' || r == '"' || r == '\\' || r == 0x7f {
@@ -121,4 +118,13 @@ func tomlString(s string) string {
 		}
 	}
 	return `"` + b.String() + `"`
+}
+
+// CodexHome returns where a Codex that starts in dir keeps its settings and sessions.
+func CodexHome(env environ.Env, dir string) string {
+	home := cmp.Or(env.Get("CODEX_HOME"), filepath.Join(homeOf(env), ".codex"))
+	if filepath.IsAbs(home) {
+		return filepath.Clean(home)
+	}
+	return filepath.Join(dir, home)
 }

@@ -111,6 +111,7 @@ func TestProgramIsFoundBesideItsRecipe(t *testing.T) {
 func TestMissingCLI(t *testing.T) {
 	request := scripted(t, "")
 	request.Route.Provider.Type, request.Env = spec.CodexCLI, []string{"PATH=/no/such/folder"}
+	request.Route.Provider.Command = spec.Command{Argv: []string{"codex"}}
 	const message = "command \"codex\" not found on PATH (/no/such/folder); install it with `npm install -g @openai/codex`, or give its full path as a Provider's command"
 	if r := Run(t.Context(), request); r.Class != run.ModelUnavailable || r.Error != message {
 		t.Errorf("got %+v", r)

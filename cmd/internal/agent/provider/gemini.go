@@ -90,7 +90,7 @@ func commandPrefixes(rules []string) (prefixes []string) {
 		if prefix == "" || strings.Contains(prefix, "*") {
 			return nil
 		}
-		prefixes = append(prefixes, tomlString(prefix))
+		prefixes = append(prefixes, TOMLString(prefix))
 	}
 	if prefixes == nil {
 		return nil

@@ -14,7 +14,7 @@ import (
 func TestInspectRunsOnlyWhenTold(t *testing.T) {
 	dir := t.TempDir()
 	put(t, filepath.Join(dir, "codex"), "#!/bin/sh\n: >\"$HOME/ran\"; echo codex-cli 1.2.3\n")
-	p, env := spec.Provider{Type: spec.CodexCLI}, []string{"PATH=" + dir, "HOME=" + dir}
+	p, env := spec.Provider{Type: spec.CodexCLI, Command: spec.Command{Argv: []string{"codex"}}}, []string{"PATH=" + dir, "HOME=" + dir}
 	info := Inspect(t.Context(), p, env, false)
 	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil || info != (Info{}) {
 		t.Errorf("it ran, or gave %+v", info)

@@ -4,11 +4,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/provider/stream"
+	"github.com/walle/walle/cmd/internal/engine/disk"
 )
 
 // A journal follows the file in which a CLI records a session. Codex and Gemini
@@ -52,9 +52,8 @@ func (j *journal) find(session string) string {
 	if session == "" {
 		return ""
 	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace
 	if j.path == "" {
-		if paths, _ := filepath.Glob(filepath.Join(literal(j.root), j.pattern(literal(session)))); len(paths) > 0 {
+		if paths, _ := filepath.Glob(filepath.Join(disk.QuoteGlob(j.root), j.pattern(disk.QuoteGlob(session)))); len(paths) > 0 {
 			j.path = paths[0]
 		}
 	}

@@ -16,18 +16,9 @@ import (
 // or says what is not installed.
 func programOf(p spec.Provider, env environ.Env) ([]string, error) {
 	c, isCLI := cliOf(p.Type)
-	argv, script := slices.Clone(p.Command.Argv), strings.TrimSpace(p.Command.Script)
-	switch {
-	case p.Command.IsZero() && isCLI:
-		argv = []string{c.name}
-	case p.Command.IsZero():
-		return nil, fmt.Errorf("provider %s has no command; give it one", p.Name)
-	case isCLI && script != "" && !strings.ContainsAny(script, shellSyntax):
-		argv = strings.Fields(script)
-	case isCLI && script != "":
-		return []string{"/bin/sh", "-c", anchorScript(script, p.Dir) + ` "$@"`, c.name}, nil
-	case len(argv) == 0:
-		return []string{"/bin/sh", "-c", anchorScript(script, p.Dir), p.Name}, nil
+	argv := slices.Clone(p.Command.Argv)
+	if len(argv) == 0 { // only a `command` can be a script
+		return []string{"/bin/sh", "-c", anchorScript(strings.TrimSpace(p.Command.Script), p.Dir), p.Name}, nil
 	}
 	for i := range min(2, len(argv)) {
 		argv[i] = anchor(argv[i], i, p.Dir)
@@ -43,8 +34,6 @@ func programOf(p spec.Provider, env environ.Env) ([]string, error) {
 	argv[0] = path
 	return argv, nil
 }
-
-const shellSyntax = "\"'`\\$~=*?[;&|<>(){}#\n"
 
 // anchor makes the word at a command's index absolute if it names a file beside
 // the recipe. A recipe's paths start at its folder, but an agent runs in its workspace.

@@ -196,7 +196,7 @@ func ownServerIsNotWaitedFor(g *rig) {
 	if g.dialect() != hook.Codex {
 		g.Skip("its retries are off for every server")
 	}
-	put(g.T, filepath.Join(g.home, ".codex/config.toml"), "openai_base_url = "+tomlString(g.Route.Provider.BaseURL))
+	put(g.T, filepath.Join(g.home, ".codex/config.toml"), "openai_base_url = "+TOMLString(g.Route.Provider.BaseURL))
 	g.Route.Provider.BaseURL, g.Route.Model = "", "500"
 	g.expect(run.ProviderUnavailable, 0)
 	if n := len(g.api.Requests()); n > 10 {

@@ -82,7 +82,7 @@ func newRig(t *testing.T, kind spec.ProviderType) *rig {
 	g := &rig{T: t, api: mockapi.Start(), home: filepath.Join(root, "home"), each: 120}
 	t.Cleanup(g.api.Close)
 	g.Request = Request{
-		Route:  spec.Route{Model: "m", Provider: spec.Provider{Name: "p", Type: kind, BaseURL: g.api.URL, APIKeyEnv: "KEY"}},
+		Route:  spec.Route{Model: "m", Provider: spec.Provider{Name: "p", Type: kind, Command: spec.Command{Argv: []string{strings.TrimSuffix(string(kind), "-cli")}}, BaseURL: g.api.URL, APIKeyEnv: "KEY"}},
 		Prompt: "Do the task.", Dir: filepath.Join(root, "work"), Temp: filepath.Join(root, "temp"), Exec: g.exec,
 	}
 	g.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + g.home, "TMPDIR=" + g.Temp, "KEY=made-up-key"}

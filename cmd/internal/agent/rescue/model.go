@@ -54,16 +54,12 @@ type reply struct {
 // ask shows the model the screen. Unless it says that the prompt is live, the
 // outcome is why the attempt ends.
 func (a *attempt) ask(ctx context.Context, task string) (reply, learned.Outcome) {
-	var prompt strings.Builder
-	prompt.WriteString(preamble + task)
-	out := json.NewEncoder(&prompt)
-	out.SetEscapeHTML(false)
-	_ = out.Encode(struct { // strings always encode
+	screen, _ := words.JSONLine(struct { // strings always encode
 		Screen []string `json:"screen"`
 	}{a.redactLines(a.frame.Lines)})
 
 	var answer reply
-	text, err := a.warden.Ask(ctx, a.policy.Rescue, prompt.String(), askFor)
+	text, err := a.warden.Ask(ctx, a.policy.Rescue, preamble+task+string(screen), askFor)
 	if err == nil {
 		answer, err = readReply(text)
 	}

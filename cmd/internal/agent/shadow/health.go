@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/agent/codexhealth"
 	"github.com/walle/walle/cmd/internal/agent/consult"
-	"github.com/walle/walle/cmd/internal/agent/launch"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/spec"
 )
@@ -21,7 +21,7 @@ func withHealth(ctx context.Context, l *ledger.Ledger, set *spec.Set, c Command,
 	}
 	// The rest of the Provider is for jobs: here the user's own command line and login apply.
 	p := spec.Provider{Name: c.Provider, Type: spec.CodexCLI, Command: spec.Command{Argv: c.Argv}, Health: set.Providers[i].Health}
-	prepared, done := consult.Prepare(ctx, l, set.Settings, launch.Request{Provider: p, Env: c.Env, Dir: dir, Resume: resumed(c.Argv)})
+	prepared, done := consult.Prepare(ctx, l, set.Settings, codexhealth.Request{Provider: p, Env: c.Env, Dir: dir, Resume: resumed(c.Argv)})
 	// Codex's log is not read here, and a RUST_LOG made for it would reach the agent's commands.
 	logging := func(pair string) bool { return strings.HasPrefix(pair, "RUST_LOG=") }
 	own := slices.DeleteFunc(slices.Clone(c.Env), func(pair string) bool { return !logging(pair) })

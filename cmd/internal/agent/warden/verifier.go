@@ -114,11 +114,8 @@ func readAnswer(answer string) (veto string, err error) {
 }
 
 func (b brief) line() string {
-	var text strings.Builder
-	out := json.NewEncoder(&text)
-	out.SetEscapeHTML(false)
-	_ = out.Encode(b) // a brief always encodes
-	return text.String()
+	text, _ := words.JSONLine(b) // a brief always encodes
+	return string(text)
 }
 
 // Ask puts a prompt to the first of the routes that answers, with no tools and on the

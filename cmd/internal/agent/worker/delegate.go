@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
+	"github.com/walle/walle/cmd/internal/agent/oneoff"
 	"github.com/walle/walle/cmd/internal/agent/route"
 	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/engine/inspect"
@@ -28,7 +29,7 @@ const envelopeLife = time.Hour
 
 // delegate queues a job that this run asks for, with no more authority than its own
 // and half of what is left of its budget, which it gives up.
-func (w *worker) delegate(t Task) Reply {
+func (w *worker) delegate(t oneoff.Task) Reply {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := w.handDown(&t); err != nil {
@@ -37,7 +38,7 @@ func (w *worker) delegate(t Task) Reply {
 	return Reply{Allow: true, Context: fmt.Sprintf("with up to %d tokens, $%.2f and %d actions of run %s's budget", t.Budget.Tokens, t.Budget.CostUSD, t.Budget.Actions, w.Live.ID())}
 }
 
-func (w *worker) handDown(t *Task) error {
+func (w *worker) handDown(t *oneoff.Task) error {
 	if w.job.Agent == nil || w.track != "" {
 		return errors.New("a fix hook or a track cannot spawn")
 	}
@@ -73,17 +74,20 @@ func (w *worker) handDown(t *Task) error {
 }
 
 // share returns half of what the run has left, and all the authority that it has.
-func (w *worker) share() (TaskBudget, delegation.Scope) {
+func (w *worker) share() (oneoff.TaskBudget, delegation.Scope) {
 	b, used := w.job.Budget, w.used().Plus(run.Usage{Tokens: new(int64(0)), CostUSD: new(0.0), Actions: new(0)})
 	parent := delegation.Scope{
 		Tools: w.job.Permissions.Tools, Paths: resolve(w.Roots...), Network: w.job.Permissions.Network,
 		Tokens: b.MaxModelTokens - *used.Tokens, CostUSD: budget.MaxCost(*b) - *used.CostUSD,
 	}
-	return TaskBudget{int(w.job.Timeout.Seconds()), parent.Tokens / 2, parent.CostUSD / 2, (b.MaxActions - *used.Actions) / 2, b.MaxTurns}, parent
+	return oneoff.TaskBudget{
+		WallS: int(w.job.Timeout.Seconds()), Tokens: parent.Tokens / 2, CostUSD: parent.CostUSD / 2,
+		Actions: (b.MaxActions - *used.Actions) / 2, Turns: b.MaxTurns,
+	}, parent
 }
 
 // seal checks a task, and signs for the authority that it asks for.
-func (w *worker) seal(t *Task, parent delegation.Scope) (ledger.Spawn, error) {
+func (w *worker) seal(t *oneoff.Task, parent delegation.Scope) (ledger.Spawn, error) {
 	set, err := spec.Load(w.Order.Recipes, &w.Order.Settings)
 	if err != nil {
 		return ledger.Spawn{}, err
@@ -94,7 +98,7 @@ func (w *worker) seal(t *Task, parent delegation.Scope) (ledger.Spawn, error) {
 		return spawn, err
 	}
 	key, err := w.Ledger.DelegationKey()
-	if err = errors.Join(err, Free(w.Ledger, set, t.Name), w.vet(t, child)); err != nil {
+	if err = errors.Join(err, oneoff.Free(w.Ledger, set, t.Name), w.vet(t, child)); err != nil {
 		return spawn, err
 	}
 	spawn.Envelope, err = delegation.Sign(key, parent, delegation.Envelope{
@@ -105,7 +109,7 @@ func (w *worker) seal(t *Task, parent delegation.Scope) (ledger.Spawn, error) {
 
 // vet refuses the authority that a scope has no words for: a Provider that nobody
 // accepted for this run, and a proof that does what its tools may not.
-func (w *worker) vet(t *Task, child *spec.Job) error {
+func (w *worker) vet(t *oneoff.Task, child *spec.Job) error {
 	for _, r := range child.Agent.Routes {
 		if !slices.ContainsFunc(route.Chain(w.job.Agent), func(own spec.Route) bool { return same(own.Provider, r.Provider) }) {
 			return fmt.Errorf("%w: the parent was not accepted with the Provider of %s", delegation.ErrWider, r)

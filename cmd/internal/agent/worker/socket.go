@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/hook"
+	"github.com/walle/walle/cmd/internal/agent/oneoff"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/state/live"
@@ -22,9 +23,9 @@ const (
 
 // A Request is what one of a run's processes asks of its keeper. One of Tool, Note and Spawn is set.
 type Request struct {
-	Tool  *hook.Call `json:"tool,omitempty"`
-	Note  string     `json:"note,omitempty"`
-	Spawn *Task      `json:"spawn,omitempty"`
+	Tool  *hook.Call   `json:"tool,omitempty"`
+	Note  string       `json:"note,omitempty"`
+	Spawn *oneoff.Task `json:"spawn,omitempty"`
 
 	Inherited bool `json:"inherited,omitempty"` // the hook found the socket in its environment
 }

@@ -18,7 +18,7 @@ func TestCommandGetsJSONAndTheFile(t *testing.T) {
 	t.Setenv("A", "process")
 	t.Setenv("B", "process")
 	dir := t.TempDir()
-	equal(t, Send(t.Context(), script(`{ cat; echo $A $B; } > got`), envWith(t, spec.Settings{}, "B=file"), dir, sample()), nil)
+	equal(t, Send(t.Context(), script(`{ cat; echo $A $B; } > got`), envWith(t, "B=file"), dir, sample()), nil)
 	got, _ := os.ReadFile(filepath.Join(dir, "got"))
 	equal(t, string(got), sampleJSON+"\nprocess file\n")
 }
@@ -33,7 +33,7 @@ func TestCommandGetsAsMuchTextAsAVariableHolds(t *testing.T) {
 
 func TestCommandFailure(t *testing.T) {
 	t.Setenv("MY_TOKEN", "hidden-1")
-	env := envWith(t, spec.Settings{}, "ROOM=hidden-2\nHOOK=https://example.com/hidden-3")
+	env := envWith(t, "ROOM=hidden-2\nHOOK=https://example.com/hidden-3")
 	send := func(c spec.Channel) error { return Send(t.Context(), c, env, "", sample()) }
 	wantSaid(t, send(script(`echo out; echo no $MY_TOKEN $ROOM $HOOK >&2; exit 3`)), "exit code 3: no *** *** ***")
 	wantSaid(t, send(spec.Channel{Command: spec.Command{Argv: []string{"no-such-program"}}}), "no-such-program")

@@ -10,7 +10,7 @@ import (
 
 func TestProblem(t *testing.T) {
 	unset := spec.Channel{Address: spec.Address{URLEnv: "WALLE_TEST_UNSET"}}
-	env := envWith(t, spec.Settings{}, "S=hidden")
+	env := envWith(t, "S=hidden")
 	missing := LoadEnv(spec.Settings{EnvFile: filepath.Join(t.TempDir(), "gone")})
 	for _, c := range []struct {
 		channel spec.Channel
@@ -20,7 +20,7 @@ func TestProblem(t *testing.T) {
 		{unset, Env{}, "WALLE_TEST_UNSET is not set; put it in a file"},
 		{unset, env, "add it to " + env.settings.EnvFile},
 		{unset, missing, missing.settings.EnvFile},
-		{unset, envWith(t, spec.Settings{}, "hidden"), "expected NAME=value"},
+		{unset, envWith(t, "hidden"), "expected NAME=value"},
 		{spec.Channel{}, env, "the channel is empty"},
 		{at("slak://hidden@x"), env, `unknown URL scheme "slak"; use http, https, bark`},
 		{at("ntfy+https://x/hidden"), env, "unknown URL scheme"},

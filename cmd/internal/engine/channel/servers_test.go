@@ -151,8 +151,8 @@ func mustSend(t *testing.T, c spec.Channel, env Env, m Message) {
 	}
 }
 
-func envWith(t *testing.T, s spec.Settings, file string) Env {
-	s.EnvFile = filepath.Join(t.TempDir(), "env")
+func envWith(t *testing.T, file string) Env {
+	s := spec.Settings{EnvFile: filepath.Join(t.TempDir(), "env")}
 	if err := os.WriteFile(s.EnvFile, []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -112,7 +112,7 @@ func TestSilentServerIsGivenUp(t *testing.T) {
 		wantSaid(t, Send(ctx, at(url), env, "", sample()), "timed out after 50ms")
 	}
 	wantSaid(t, Ping(ctx, spec.Address{URL: "http://" + host}, env), "timed out after 50ms")
-	env = envWith(t, spec.Settings{}, "S=hidden")
+	env = envWith(t, "S=hidden")
 	env.Timeout = 50 * time.Millisecond
 	wantSaid(t, Send(ctx, signedAt("https://"+host+"/hidden", true), env, "", sample()), "timed out after 50ms")
 }
@@ -140,7 +140,7 @@ func TestMailRefused(t *testing.T) {
 
 func TestPing(t *testing.T) {
 	e := serve(t, httptest.NewServer, 200, "OK")
-	if err := Ping(t.Context(), spec.Address{URLEnv: "BEAT"}, envWith(t, spec.Settings{}, "BEAT="+e.URL+"/id")); err != nil {
+	if err := Ping(t.Context(), spec.Address{URLEnv: "BEAT"}, envWith(t, "BEAT="+e.URL+"/id")); err != nil {
 		t.Fatal(err)
 	}
 	r := e.only(t)

@@ -27,7 +27,7 @@ func TestSignedWebhook(t *testing.T) {
 		t.Skip("macOS does not take its roots from SSL_CERT_FILE")
 	}
 	e := serve(t, httptest.NewTLSServer, 200, "")
-	env := envWith(t, spec.Settings{}, "S=hidden")
+	env := envWith(t, "S=hidden")
 	wantSaid(t, Send(t.Context(), signedAt(e.URL+"/hidden", false), env, "", sample()), "set allow_private: true")
 	mustSend(t, signedAt(e.URL+"/hidden", true), env, sample())
 

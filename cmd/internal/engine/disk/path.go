@@ -6,6 +6,7 @@ package disk
 import (
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Resolve returns where a write to path would land. It follows the links in as much
@@ -58,4 +59,9 @@ func Same(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// QuoteGlob returns the pattern with which filepath.Glob finds name and nothing else.
+func QuoteGlob(name string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
 }

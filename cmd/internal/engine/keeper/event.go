@@ -1,7 +1,6 @@
 package keeper
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/walle/walle/cmd/internal/model/run"
+	"github.com/walle/walle/cmd/internal/model/words"
 )
 
 // An eventFile is what WALLE_EVENT names. An event reaches a job only this way,
@@ -44,17 +44,8 @@ func (x *execution) encodeEvent() ([]byte, error) {
 		if e.Data = []byte(data); data == "" {
 			e.Data = nil
 		} else if !json.Valid(e.Data) {
-			e.Data, _ = encode(data) // a string always encodes
+			e.Data, _ = words.JSONLine(data) // a string always encodes
 		}
 	}
-	return encode(e)
-}
-
-// encode leaves <, > and & as they are, for jobs that read the file with grep.
-func encode[T any](v T) ([]byte, error) {
-	var text bytes.Buffer
-	out := json.NewEncoder(&text)
-	out.SetEscapeHTML(false)
-	err := out.Encode(v)
-	return text.Bytes(), err
+	return words.JSONLine(e)
 }

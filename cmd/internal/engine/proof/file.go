@@ -58,8 +58,7 @@ func matches(dir, pattern string) ([]string, error) {
 	if _, err := os.Lstat(literal); err == nil || !strings.ContainsAny(pattern, `*?[`) {
 		return []string{literal}, nil
 	}
-	quote := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
-	paths, err := filepath.Glob(filepath.Join(quote.Replace(dir), pattern))
+	paths, err := filepath.Glob(filepath.Join(disk.QuoteGlob(dir), pattern))
 	if err != nil {
 		return nil, fmt.Errorf("%s does not exist, and is not a valid glob", literal)
 	}

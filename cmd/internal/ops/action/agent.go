@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/agent/consult"
-	"github.com/walle/walle/cmd/internal/agent/worker"
+	"github.com/walle/walle/cmd/internal/agent/oneoff"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -19,7 +19,7 @@ import (
 )
 
 // Spawn makes a one-off task a job of the site, ready to Run.
-func Spawn(s *site.Site, t worker.Task) (*spec.Job, error) {
+func Spawn(s *site.Site, t oneoff.Task) (*spec.Job, error) {
 	return enlist(s, t.Spawn())
 }
 
@@ -37,7 +37,7 @@ func enlist(s *site.Site, spawn ledger.Spawn) (*spec.Job, error) {
 	if s.Set, err = spec.Load(s.Set.Dir, s.LastSettings()); err != nil {
 		return nil, err
 	}
-	if err := worker.Free(s.Ledger, s.Set, j.Name); err != nil {
+	if err := oneoff.Free(s.Ledger, s.Set, j.Name); err != nil {
 		return nil, site.Usagef("%w", err)
 	}
 	if err := s.PutSpawn(j.Name, spawn); err != nil {
@@ -53,7 +53,7 @@ func enlist(s *site.Site, spawn ledger.Spawn) (*spec.Job, error) {
 
 // Ask puts a question through a chain of models, or through the default one.
 func Ask(ctx context.Context, s *site.Site, models []string, prompt string) (consult.Answer, error) {
-	t := worker.Task{Dir: os.TempDir(), Name: "ask", Models: models, Phases: []worker.TaskPhase{{Prompt: prompt}}, IfInterrupted: spec.Rerun}
+	t := oneoff.Task{Dir: os.TempDir(), Name: "ask", Models: models, Phases: []oneoff.TaskPhase{{Prompt: prompt}}, IfInterrupted: spec.Rerun}
 	j, err := t.Spawn().Job(s.Set)
 	if err != nil {
 		return consult.Answer{}, site.Usagef("%w", err)

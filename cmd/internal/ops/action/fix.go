@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/walle/walle/cmd/internal/agent/fix"
-	"github.com/walle/walle/cmd/internal/agent/worker"
+	"github.com/walle/walle/cmd/internal/agent/oneoff"
 	"github.com/walle/walle/cmd/internal/engine/keeper"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -18,52 +18,9 @@ import (
 	"github.com/walle/walle/cmd/internal/ops/site"
 )
 
-// A FixJob is a one-off repair. Its JSON is a recipe.
-type FixJob struct {
-	Kind        string                  `json:"kind"`
-	Name        string                  `json:"name"`
-	Shell       string                  `json:"shell,omitempty"`
-	Budget      string                  `json:"budget,omitempty"`
-	Timeout     string                  `json:"timeout,omitempty"`
-	Workspace   fixWorkspace            `json:"workspace"`
-	Permissions *worker.TaskPermissions `json:"permissions,omitempty"`
-	Fix         FixKeys                 `json:"fix"`
-}
-
-type fixWorkspace struct {
-	Mode string `json:"mode"`
-	Path string `json:"path"`
-	Ref  string `json:"ref"`
-}
-
-// FixKeys are those of a recipe's `fix`.
-type FixKeys struct {
-	Verify      string     `json:"verify"`
-	Models      []string   `json:"models,omitempty"`
-	Hook        string     `json:"fix_hook,omitempty"`
-	Setup       string     `json:"setup,omitempty"`
-	Dir         string     `json:"dir,omitempty"`
-	JUnit       string     `json:"junit,omitempty"`
-	Criteria    string     `json:"criteria,omitempty"`
-	Scope       []string   `json:"scope,omitempty"`
-	Protect     []string   `json:"protect,omitzero"`
-	MaxAttempts *int       `json:"max_attempts,omitempty"`
-	MaxLines    *int       `json:"max_lines,omitempty"`
-	MaxFiles    *int       `json:"max_files,omitempty"`
-	Tracks      []FixTrack `json:"tracks,omitempty"`
-	Sender      string     `json:"sender,omitempty"`
-	Receiver    string     `json:"receiver,omitempty"`
-}
-
-// A FixTrack is one of a fix's tracks.
-type FixTrack struct {
-	Name   string `json:"name"`
-	Verify string `json:"verify"`
-}
-
 // Fix makes a job of the repair of the checkout around dir, and returns the request
 // that runs it. If the same repair was cut off, the request goes on with that.
-func Fix(ctx context.Context, s *site.Site, dir string, f FixJob, writeRoots []string, note func(string, ...any)) (Request, error) {
+func Fix(ctx context.Context, s *site.Site, dir string, f oneoff.FixJob, writeRoots []string, note func(string, ...any)) (Request, error) {
 	checkout, err := fix.Capture(ctx, dir)
 	if err != nil {
 		return Request{}, site.Usagef("%w", err)
@@ -71,13 +28,13 @@ func Fix(ctx context.Context, s *site.Site, dir string, f FixJob, writeRoots []s
 	if checkout.Dirty {
 		note("your uncommitted and untracked files will be a commit of their own on the branch, and not in the diff")
 	}
-	f.Kind, f.Workspace, f.Fix.Dir = "Automation", fixWorkspace{"worktree", checkout.Top, checkout.Commit}, checkout.Dir
+	f.Kind, f.Workspace, f.Fix.Dir = "Automation", oneoff.FixWorkspace{Mode: "worktree", Path: checkout.Top, Ref: checkout.Commit}, checkout.Dir
 	f.Name = cmp.Or(f.Name, "fix-"+job.Digest(filepath.Join(checkout.Top, checkout.Dir) + "\n" + f.Fix.Verify)[:6])
 	if _, err := exec.LookPath("bash"); err == nil { // which hooks written for other loops expect
 		f.Shell = "bash"
 	}
 	if f.Fix.Hook == "" || writeRoots != nil {
-		f.Permissions = &worker.TaskPermissions{WriteRoots: append(buildCaches(), writeRoots...)}
+		f.Permissions = &oneoff.TaskPermissions{WriteRoots: append(buildCaches(), writeRoots...)}
 	}
 	recipe, _ := json.Marshal(f) // it always encodes
 	spawn, request := ledger.Spawn{Dir: dir, Recipe: string(recipe)}, Request{Name: f.Name, Reason: run.Manual}

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	holds  = 0 // in place of an invariant's number
+	holds  = 0                 // in place of an invariant's number
 	secret = `fake-7Q&x"91abc` // which JSON escapes
 )
 

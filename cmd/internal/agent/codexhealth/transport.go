@@ -1,10 +1,11 @@
-package launch
+package codexhealth
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 )
 
@@ -55,8 +56,8 @@ func (l *Launch) replaceOpenAI(baseURL string) {
 	fields := `name="OpenAI",wire_api="responses",requires_openai_auth=true,supports_websockets=false,` +
 		`request_max_retries=0,stream_max_retries=0`
 	if baseURL != "" {
-		fields += ",base_url=" + quote(baseURL)
+		fields += ",base_url=" + provider.TOMLString(baseURL)
 	}
 	l.override("model_providers."+httpsProvider, "{"+fields+"}")
-	l.override("model_provider", quote(httpsProvider))
+	l.override("model_provider", provider.TOMLString(httpsProvider))
 }

@@ -1,4 +1,4 @@
-package launch
+package codexhealth
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/spec"
 )
@@ -120,16 +121,13 @@ func TestCodexHome(t *testing.T) {
 		"/u/.codex": {"HOME=/old", "HOME=/u", "CODEX_HOME="},
 		"/c":        {"CODEX_HOME=/c/", "HOME=/u"},
 		"/work/c":   {"CODEX_HOME=c"},
-		"":          nil,
 	} {
-		if got := (Request{Env: env, Dir: "/work"}).codexHome(); got != want {
+		if got := provider.CodexHome(env, "/work"); got != want {
 			t.Errorf("home in %q = %q, want %q", env, got, want)
 		}
 	}
 	m := newMachine(t)
 	wantNotes(t, m.launch(""))
-	m.Env = nil
-	wantNotes(t, m.launch(""), "neither CODEX_HOME nor HOME")
 }
 
 func TestOpenAIEnv(t *testing.T) {

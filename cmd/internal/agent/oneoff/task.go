@@ -1,4 +1,6 @@
-package worker
+// Package oneoff spells a job that has no recipe file, a spawn or a fix, as a recipe.
+// It runs nothing.
+package oneoff
 
 import (
 	"encoding/json"

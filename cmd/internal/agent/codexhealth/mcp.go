@@ -1,4 +1,4 @@
-package launch
+package codexhealth
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/model/words"
 )
 
@@ -77,7 +78,7 @@ func (l *Launch) disable(names []string) {
 	var quoted []string
 	for _, name := range names {
 		if !isBareKey(name) {
-			quoted = append(quoted, quote(name)+"={enabled=false}")
+			quoted = append(quoted, provider.TOMLString(name)+"={enabled=false}")
 		}
 	}
 	if len(quoted) > 0 { // first, because a table replaces earlier flags for its keys

@@ -1,10 +1,10 @@
-// Package launch looks after what surrounds one launch of Codex: its skills,
+// Package codexhealth looks after what surrounds one launch of Codex: its skills,
 // environment, MCP servers and the thread that it resumes.
 //
 // It must never stop a launch, and it writes nothing of Codex's but generated
 // skills: config and databases are only read. It starts no Codex and stores no
 // state; its caller does both.
-package launch
+package codexhealth
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/agent/provider"
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/words"
@@ -52,15 +53,11 @@ type Launch struct {
 // fails: trouble becomes a note, and the launch goes ahead.
 func Prepare(ctx context.Context, r Request) *Launch {
 	r.Memory = r.Memory.at(r.Now)
-	l := &Launch{Env: slices.Clone(r.Env), request: r, home: r.codexHome()}
+	l := &Launch{Env: slices.Clone(r.Env), request: r, home: provider.CodexHome(r.Env, r.Dir)}
 	on := r.Provider.Health
 	l.noteSwitchedOff(on)
 	if on.StripOpenAIEnv {
 		l.stripOpenAIEnv()
-	}
-	if l.home == "" {
-		l.notef("neither CODEX_HOME nor HOME is set, so Codex's skills, config and threads were not checked")
-		return l
 	}
 	if on.RepairSkills {
 		l.checkSkills(ctx)
@@ -138,16 +135,6 @@ func (l *Launch) noteSwitchedOff(on spec.LaunchHealth) {
 }
 
 func (r Request) getenv(name string) string { return environ.Env(r.Env).Get(name) }
-
-func (r Request) codexHome() string {
-	if dir := r.getenv("CODEX_HOME"); dir != "" {
-		return resolve(r.Dir, dir)
-	}
-	if dir := r.getenv("HOME"); dir != "" {
-		return resolve(r.Dir, filepath.Join(dir, ".codex"))
-	}
-	return ""
-}
 
 func resolve(dir, path string) string {
 	if filepath.IsAbs(path) {

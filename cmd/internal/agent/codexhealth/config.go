@@ -1,8 +1,7 @@
-package launch
+package codexhealth
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -78,19 +77,6 @@ func projectDirs(dir string) []string {
 // override sets a config key for this launch only. The value is TOML.
 func (l *Launch) override(key, value string) {
 	l.Args = append(l.Args, "-c", key+"="+value)
-}
-
-// quote returns s as a TOML string, whose escapes are not Go's.
-func quote(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if r < ' ' || r == 0x7f || r == '"' || r == '\\' {
-			fmt.Fprintf(&b, `\u%04X`, r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return `"` + b.String() + `"`
 }
 
 // isBareKey reports whether name can be part of a dotted key: Codex splits
