@@ -27,10 +27,7 @@ func (l *Ledger) Offer(r *job.Record, t run.Trigger, data string) error {
 	if err := r.Triggers.Offer(t); err != nil {
 		return err
 	}
-	return Update(l, payloadFolder(r.Name)+"/"+payloadName(t), func(p *payload, _ bool) error {
-		*p = payload{t, data}
-		return nil
-	})
+	return Put(l, payloadFolder(r.Name)+"/"+payloadName(t), payload{t, data})
 }
 
 // Payload returns the data of an event that Offer took.

@@ -40,7 +40,9 @@ func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
 	r.Slots.follow(j, host, now)
 	r.replay(j, past, now)
 	for _, t := range past.Events {
-		_ = r.Triggers.Offer(t) // one that has had its run is a duplicate
+		if r.Triggers.Offer(t) == nil { // one that has had its run is a duplicate
+			r.Triggers.Watch.resume(j, t)
+		}
 	}
 	if r.Raised == nil {
 		r.Raised = map[string]event.Condition{}
@@ -52,7 +54,6 @@ func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
 	if n := len(past.Runs); Cautious(j) || n > 0 && past.Runs[n-1].N < past.Highest {
 		r.Slots.Through = later(r.Slots.Through, now.Add(-r.Slots.Offset))
 	}
-	r.Triggers.Watch = Watch{Of: watchName(j), Doubted: watch(j) != nil && past.Highest+len(past.Events) > 0}
 	r.Note(event.Restored, "", "the job's record was rebuilt from its history", now)
 }
 
@@ -74,6 +75,7 @@ func (r *Record) replay(j *spec.Job, past Past, now time.Time) {
 		}
 		if t := old.Trigger; t != nil {
 			r.Triggers.remember(*t)
+			r.Triggers.Watch.resume(j, *t)
 		}
 		r.spend(j, old.StartedAt)
 		if old.Status == run.Running {

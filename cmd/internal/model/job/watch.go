@@ -16,7 +16,6 @@ type Watch struct {
 	Of        string    `json:"of,omitempty"`   // a digest of the predicate that the rest refers to
 	Host      string    `json:"host,omitempty"` // in a fleet, whose file it is
 	Known     bool      `json:"known,omitempty"`
-	Doubted   bool      `json:"doubted,omitempty"` // what was last seen has been lost, and may have had its run
 	Holds     bool      `json:"holds,omitempty"`
 	Mark      string    `json:"mark,omitempty"`     // a new mark is a new edge, even if it held before
 	LookedAt  time.Time `json:"looked_at,omitzero"` // kept only for a page, which has its own interval
@@ -54,7 +53,7 @@ func (r *Record) ShouldLook(j *spec.Job, now time.Time) bool {
 }
 
 // Saw records a look, and returns the event if it found a rising edge. The first
-// look at something watched for change is only the baseline, as is one after a rebuild.
+// look at something watched for change is only the baseline.
 func (r *Record) Saw(j *spec.Job, holds bool, mark string, now time.Time) (run.Trigger, bool) {
 	was := r.Triggers.Watch
 	if was.Errors > 0 && r.Breaker.Failures == 0 {
@@ -64,9 +63,16 @@ func (r *Record) Saw(j *spec.Job, holds bool, mark string, now time.Time) (run.T
 	}
 	r.Triggers.Watch = Watch{Of: was.Of, Host: was.Host, Known: true, Holds: holds, Mark: mark}
 	source := r.looked(j, now)
-	rising := holds && (!was.Holds || mark != was.Mark) && (was.Known || !watch(j).Changed && !was.Doubted)
+	rising := holds && (!was.Holds || mark != was.Mark) && (was.Known || !watch(j).Changed)
 	id := fmt.Sprintf("%s-%d-%d", source, now.UnixMilli(), r.LastRun+len(r.Triggers.Pending))
-	return run.Trigger{ID: id, Source: source, At: now}, rising
+	return run.Trigger{ID: id, Source: source, At: now, Mark: mark}, rising
+}
+
+// resume takes up a lost watch from an event, so that what caused that is no new edge.
+func (w *Watch) resume(j *spec.Job, t run.Trigger) {
+	if watch(j) != nil && (t.Source == run.File || t.Source == run.Page) {
+		*w = Watch{Of: watchName(j), Known: true, Holds: true, Mark: t.Mark}
+	}
 }
 
 // CouldNotSee records a look that failed.

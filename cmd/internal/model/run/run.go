@@ -69,6 +69,7 @@ type Trigger struct {
 	ID     string    `json:"id"`
 	Source Source    `json:"source"`
 	At     time.Time `json:"at"`
+	Mark   string    `json:"mark,omitempty"` // of the file or page as it then was
 }
 
 // A Source is where a Trigger came from.
