@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/route"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/model/run"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state/live"
@@ -31,7 +32,11 @@ func (w *worker) Prompt(ctx context.Context, index int, prove func() string) (ru
 		return run.RoutesExhausted, "every model has been tried: " + strings.Join(w.agent.Tried(), ", ")
 	}
 	stop, verdict, message := p.walk(ctx, routes, p.try)
-	w.rule(verdict)
+	if w.rule(verdict); stop == run.RoutesExhausted || verdict == run.Uncertain {
+		if err := environ.Load(w.Order.Settings.EnvFile).Err; err != nil {
+			message += "\nthe provider got nothing from the Settings' env_file: " + err.Error()
+		}
+	}
 	return stop, message
 }
 

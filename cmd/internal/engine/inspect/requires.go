@@ -35,7 +35,7 @@ func Missing(j *spec.Job, now time.Time) string {
 	}
 	for _, name := range j.Requires.Env {
 		if env.Get(name) == "" {
-			lack("the variable %s is not set (cron has none of your shell's: put it in an env_file)", name)
+			lack("the variable %s is not set (cron has none of your shell's: put it in the job's env_file)", name)
 		}
 	}
 	for _, path := range j.Requires.Files {

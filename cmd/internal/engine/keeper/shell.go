@@ -122,6 +122,8 @@ func (sh *shell) likelyCause(e exit) string {
 		return " (`env` does not expand the $ in PATH; an env_file does)"
 	case e.ExitCode == notFound && sh.job.Workspace.Mode != spec.Current && strings.Contains(e.said, "./"):
 		return " (it runs in its workspace; the recipe's folder is $WALLE_RECIPE_DIR)"
+	case sh.roots != nil && strings.Contains(strings.ToLower(e.said), "permission denied"):
+		return " (it is confined to its workspace and `permissions.write_roots`)"
 	case e.ExitCode > 0 && e.said == "" && (strings.Contains(script, "2>&1") || strings.Contains(script, "2>/dev/null")):
 		return " (take out the redirect, and walle can quote the error)"
 	}

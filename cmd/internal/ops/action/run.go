@@ -131,6 +131,9 @@ func notStarted(s *site.Site, j *spec.Job, result keeper.Result) error {
 		}
 		return fmt.Errorf("%s needs setup: %s", j.Name, result.Detail)
 	case job.IsWaiting:
+		if r, _ := s.Record(j.Name); r.Obstacle != nil && r.Obstacle.Cause == job.NoRoute {
+			return fmt.Errorf("%s did not run: %s\n  hint: if that is mended, `walle probe %[1]s` tries now", j.Name, result.Detail)
+		}
 		return fmt.Errorf("%s did not run: %s", j.Name, result.Detail)
 	case job.Queued:
 		return fmt.Errorf("%s did not run: it was cancelled while it waited", j.Name)

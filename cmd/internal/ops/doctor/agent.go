@@ -46,7 +46,9 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 			}
 		}
 	}
-	switch {
+	switch unread := environ.Load(e.Set.Settings.EnvFile).Err; {
+	case unread != nil && len(seen) > 0:
+		return found(NeedsYou, "put it right, or take `env_file` out of the Settings", "providers get nothing from the Settings' env_file: %v", unread)
 	case len(broken) > 0:
 		return found(NeedsYou, "put that right, or take the provider out of `models`", "%s", some(broken))
 	case len(expired) > 0:
