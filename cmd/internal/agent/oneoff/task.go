@@ -40,9 +40,10 @@ type TaskProof struct {
 	HTTP    string `json:"http,omitempty"`
 }
 
-// A TaskPermissions is what a Task may do. Nil Tools are all.
+// A TaskPermissions is what a Task may do. What is nil is as in the Settings' defaults.
 type TaskPermissions struct {
-	WriteRoots []string `json:"write_roots,omitempty"`
+	WriteRoots []string `json:"write_roots,omitzero"`
+	Network    []string `json:"network,omitzero"`
 	Tools      []string `json:"tools,omitzero"`
 }
 
@@ -58,6 +59,8 @@ type TaskBudget struct {
 // Spawn returns the task as the ledger keeps it.
 func (t Task) Spawn() ledger.Spawn {
 	t.Kind, t.Workspace = "Automation", string(spec.Current)
+	// Neither may come from the defaults, which could be wider than what it was given.
+	t.Permissions.WriteRoots, t.Permissions.Network = append([]string{}, t.Permissions.WriteRoots...), []string{}
 	recipe, _ := json.Marshal(t) // a Task always encodes
 	return ledger.Spawn{Dir: t.Dir, Recipe: string(recipe)}
 }

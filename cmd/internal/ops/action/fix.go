@@ -34,7 +34,7 @@ func Fix(ctx context.Context, s *site.Site, dir string, f oneoff.FixJob, writeRo
 		f.Shell = "bash"
 	}
 	if f.Fix.Hook == "" || writeRoots != nil {
-		f.Permissions = &oneoff.TaskPermissions{WriteRoots: append(buildCaches(), writeRoots...)}
+		f.Permissions = &oneoff.TaskPermissions{WriteRoots: append(append([]string{}, buildCaches()...), writeRoots...)}
 	}
 	recipe, _ := json.Marshal(f) // it always encodes
 	spawn, request := ledger.Spawn{Dir: dir, Recipe: string(recipe)}, Request{Name: f.Name, Reason: run.Manual}
