@@ -1,9 +1,12 @@
 package main
 
 import (
+	"github.com/walle/walle/cmd/internal/engine/clock"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/words"
 	"github.com/walle/walle/cmd/internal/ops/site"
 	"github.com/walle/walle/cmd/internal/setup/install"
+	"github.com/walle/walle/spec"
 )
 
 func uninstallCommand() command {
@@ -20,7 +23,7 @@ func uninstallCommand() command {
 			if err != nil {
 				return err
 			}
-			r, err := install.Uninstall(c.Context.Context, home, now)
+			r, err := install.Uninstall(c.Context.Context, home, now, func(was install.Record) (*ledger.Ledger, *spec.Set) { return openInstalled(was, now) })
 			if err != nil {
 				return err
 			}
@@ -37,4 +40,17 @@ func uninstallCommand() command {
 			})
 		},
 	}
+}
+
+// openInstalled opens the site that was ticked, whichever is nearest. It returns nil if it cannot.
+func openInstalled(was install.Record, now clock.Clock) (*ledger.Ledger, *spec.Set) {
+	state, err := site.StateFolder(was.State, was.Recipes)
+	if err != nil || was.Recipes == "" {
+		return nil, nil
+	}
+	s, err := site.Open(was.Recipes, state, now)
+	if err != nil || s.Reach() != nil {
+		return nil, nil
+	}
+	return s.Ledger, s.Set
 }

@@ -98,11 +98,15 @@ func noteLeftovers(l *ledger.Ledger, t *ledger.Tenure, present bool) error {
 
 // Foresee returns a job's record as the next keeper would leave it before
 // deciding, as far as that can be told without writing or running anything.
-func Foresee(l *ledger.Ledger, j *spec.Job) (job.Record, error) {
+// first is what the tick would change before that.
+func Foresee(l *ledger.Ledger, j *spec.Job, first ledger.Change) (job.Record, error) {
 	s := ledger.About(j)
 	r, _, err := l.Rehearse(j.Name, func(r *job.Record, now time.Time) error {
 		if IsLost(l, *r) {
 			_ = r.Finish(r.Live.N, job.Ending{Outcome: lost(l, r.Live)}, now) // it is the live run
+		}
+		if err := first(r, now); err != nil {
+			return err
 		}
 		if err := l.Observe(s, r, now); err != nil || !r.NeedsCheck(j, now).Requires {
 			return err

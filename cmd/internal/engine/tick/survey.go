@@ -156,7 +156,7 @@ func (t *tick) update(s ledger.Subject, first bool) (job.Record, error) {
 // `when` and `requires.check` give what they last gave.
 func (t *tick) rehearse() {
 	for _, j := range t.catalog.Set.Jobs {
-		r, err := keeper.Foresee(t.Ledger, j)
+		r, err := keeper.Foresee(t.Ledger, j, t.followCron(j))
 		if t.trouble(wrap(j.Name, err)); err != nil {
 			continue
 		}

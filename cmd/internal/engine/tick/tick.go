@@ -100,6 +100,9 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	t.followers = catalog.Followers(set)
 	t.report.Problems, t.report.Settings, t.report.Jobs = set.Problems, set.Settings, t.catalog.Len()
 	t.trouble(t.catalog.Trouble)
+	if o.Crontab != nil {
+		t.crontab = o.Crontab()
+	}
 
 	if o.DryRun {
 		t.rehearse()
@@ -107,9 +110,6 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		lastTick := t.stamp()
 		t.recordSettings(set)
 		t.deliverKept()
-		if o.Crontab != nil {
-			t.crontab = o.Crontab()
-		}
 		work, late := t.survey()
 		t.catalog.Save(t.report.At)
 		t.report.NextJob, t.report.NextAt = t.catalog.NextChance()

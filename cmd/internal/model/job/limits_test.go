@@ -65,6 +65,11 @@ func TestWhenEachWaitEnds(t *testing.T) {
 		"a queued job is not waiting": {time.Hour, func(now time.Time) bool {
 			return (&Record{QueuedAt: began}).state(tell(t, "@hourly", spec.Skip).job, now) != Waiting
 		}},
+		"a crontab may be unreadable": {10 * time.Minute, func(now time.Time) bool {
+			r := Record{}
+			r.FollowCron([]string{"here"}, "no answer", began)
+			return !r.offInDoubt(now)
+		}},
 		"a clock is only uneven": {5*time.Second + time.Millisecond, func(now time.Time) bool { return !ClockWentBack(now, began) }},
 	} {
 		if end := began.Add(c.lasts); !c.holds(end.Add(-time.Millisecond)) || c.holds(end) {

@@ -167,7 +167,7 @@ func (r *Record) rewind(now time.Time, shared bool) {
 	for i := range r.Starts {
 		r.Starts[i] = r.Starts[i].Add(now.Sub(was))
 	}
-	past := []*time.Time{&r.Since, &r.ActiveAt, &r.QueuedAt, &r.Fix.GrantedAt, &r.Fix.OutsideAt, &r.LastSuccess.At, &r.Triggers.Watch.FailingAt, &r.Slots.Booted}
+	past := []*time.Time{&r.Since, &r.ActiveAt, &r.QueuedAt, &r.CronDoubtAt, &r.Fix.GrantedAt, &r.Fix.OutsideAt, &r.LastSuccess.At, &r.Triggers.Watch.FailingAt, &r.Slots.Booted}
 	if r.Triggers.Watch.LookedAt.After(now) {
 		r.Triggers.Watch.LookedAt = time.Time{}
 	}

@@ -38,8 +38,9 @@ type Record struct {
 	Damage     *Damage   `json:"damage,omitempty"`
 	Hold       *Hold     `json:"hold,omitempty"`
 
-	CronOn    []string `json:"cron_on,omitempty"`    // the hosts whose crontabs have its line; without WithCron, a person has overruled that
-	CronDoubt string   `json:"cron_doubt,omitempty"` // why there is no telling whether the first of them still has it
+	CronOn      []string  `json:"cron_on,omitempty"`    // the hosts whose crontabs have its line; without WithCron, a person has overruled that
+	CronDoubt   string    `json:"cron_doubt,omitempty"` // why there is no telling whether the first of them still has it
+	CronDoubtAt time.Time `json:"cron_doubt_at,omitzero"`
 
 	Slots    Slots       `json:"slots,omitzero"`
 	Triggers Triggers    `json:"triggers,omitzero"`

@@ -72,8 +72,8 @@ func (f findings) ask(t event.Type, runID, next, message string) {
 func (r *Record) conditions(j *spec.Job, now time.Time) map[string]event.Condition {
 	f := findings{r.Name, map[string]event.Condition{}}
 	switch {
-	case r.WithCron && r.CronDoubt != "" && !r.Disabled && j.Enabled && j.Deprecated == "":
-		f.ask(event.NeedsSetup, "", "walle enable "+r.Name, r.CronDoubt+"; the job stays off, since cron may still run it")
+	case r.offInDoubt(now) && !r.Disabled && j.Enabled && j.Deprecated == "":
+		f.ask(event.NeedsSetup, "", "walle status "+r.Name, r.CronDoubt+"; the job stays off, since cron may still run it")
 	case r.Disabled || r.State == Disabled || r.State == Deprecated:
 	case invalid(j):
 		maps.Copy(f.all, r.Raised) // the rest cannot be judged without a recipe

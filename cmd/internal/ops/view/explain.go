@@ -66,6 +66,9 @@ func (x explainer) explain() Explanation {
 			e.Note = stale.Message
 		}
 	}
+	if to := x.j.Notify.Channels; to != nil && len(to) == 0 && x.r.Breaker.Failures > 0 {
+		e.Why += "; nobody is alerted, as its `notify` names no channel"
+	}
 	e.Fix = Maybe(fix)
 	return e
 }
@@ -86,6 +89,10 @@ func (x explainer) barred(e *Explanation) (fix string) {
 	case x.r.Disabled:
 		e.Why, e.Then, e.Note = "a person disabled it", "it stays off until it is enabled", ""
 		return "walle enable " + name
+	case x.r.WithCron && x.r.CronDoubt != "":
+		e.Why, e.Note = "cron may still run the line that it was imported from; "+x.r.CronDoubt, "cron may still run it"
+		e.Then = "it stays off until `crontab -l` shows that line gone; if you know that it is, `walle enable " + name + "`"
+		return ""
 	case x.r.WithCron:
 		e.Why, e.Then, e.Note = "cron still runs the line that it was imported from", "it starts once that line is out of the crontab", "cron still runs it"
 		return "walle install --replace-imported"

@@ -4,9 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/walle/walle/cmd/internal/model/job"
-	"github.com/walle/walle/spec"
 )
 
 const (
@@ -72,49 +69,6 @@ func (t Table) preamble() (n int) {
 func (t Table) OtherTicks() (lines []int) {
 	for _, e := range parse(t.String(), false) {
 		if e.isTick() && !isMarked(e.text) {
-			lines = append(lines, e.line)
-		}
-	}
-	return lines
-}
-
-// A Twin is a line that still runs, and the job that was imported from it.
-type Twin struct {
-	Line int
-	Job  *spec.Job
-}
-
-// Is reports whether j is the twin's job, as loaded at any time and for any host.
-func (t Twin) Is(j *spec.Job) bool {
-	own, _ := job.SplitInstance(t.Job.Name)
-	name, _ := job.SplitInstance(j.Name)
-	return name == own
-}
-
-// Twins finds the lines of t that are also jobs, and the imported jobs whose lines t has never had.
-func (t Table) Twins(set *spec.Set) (twins []Twin, strangers []string) {
-	made := originsOf(set)
-	whole, _ := t.Revived()
-	for _, e := range parse(whole.String(), false) {
-		if j := made.take(e); j != nil && !strings.HasPrefix(t[e.line-1], retired) {
-			twins = append(twins, Twin{e.line, j})
-		}
-	}
-	for _, jobs := range made {
-		for _, j := range jobs {
-			strangers = append(strangers, j.Name)
-		}
-	}
-	slices.Sort(strangers)
-	return twins, strangers
-}
-
-// Abandoned returns the numbers of the retired lines that no job of set stands for.
-func (t Table) Abandoned(set *spec.Set) (lines []int) {
-	made := originsOf(set)
-	whole, _ := t.Revived()
-	for _, e := range parse(whole.String(), false) {
-		if made.take(e) == nil && strings.HasPrefix(t[e.line-1], retired) {
 			lines = append(lines, e.line)
 		}
 	}

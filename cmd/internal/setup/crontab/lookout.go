@@ -2,7 +2,6 @@ package crontab
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,29 +16,32 @@ const patience = 5 * time.Second
 // A Lookout tells one tick which jobs cron still runs. It reads the user's crontab
 // at most once, and only if it is asked about an imported job.
 type Lookout struct {
-	files sync.Map // by path, a func that reads the recipe file once
-	table func() (Table, error)
-	twins func() ([]Twin, error)
+	files sync.Map                        // by path, a func that reads the recipe file once
+	lines func() (map[string]bool, error) // the text of each live line
+	twins func() (Left, error)
 }
 
 // NewLookout returns a Lookout for a recipe folder. It reads nothing yet.
 func NewLookout(recipes string) *Lookout {
-	o := &Lookout{}
-	o.table = sync.OnceValues(func() (Table, error) {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		return Own(ctx)
-	})
-	o.twins = sync.OnceValues(func() ([]Twin, error) {
-		table, _ := o.table()
-		set, err := spec.Load(recipes, nil)
-		if err != nil {
-			return nil, err
-		}
-		twins, _ := table.Twins(set)
-		return twins, nil
-	})
-	return o
+	table := sync.OnceValues(func() (Table, error) { return own(context.Background(), patience) })
+	return &Lookout{
+		lines: sync.OnceValues(func() (map[string]bool, error) {
+			t, err := table()
+			live := map[string]bool{}
+			for _, e := range parse(t.String(), false) {
+				live[e.text] = true
+			}
+			return live, err
+		}),
+		twins: sync.OnceValues(func() (Left, error) {
+			set, err := spec.Load(recipes, nil)
+			if err != nil {
+				return nil, err
+			}
+			t, _ := table()
+			return t.LeftToCron(set), nil
+		}),
+	}
 }
 
 // Runs reports whether the line that j was imported from is live. With an error, true means
@@ -57,11 +59,10 @@ func (o *Lookout) Runs(j *spec.Job) (bool, error) {
 	if origin == "" {
 		return false, nil
 	}
-	table, err := o.table()
-	if !slices.ContainsFunc(parse(table.String(), false), func(e entry) bool { return e.text == origin }) {
+	if live, err := o.lines(); !live[origin] {
 		return false, err
 	}
 	// A line that was written twice is two jobs, so it takes every recipe to tell whose this is.
 	twins, err := o.twins()
-	return err != nil || slices.ContainsFunc(twins, func(t Twin) bool { return t.Is(j) }), err
+	return err != nil || twins.Has(j), err
 }

@@ -46,7 +46,10 @@ func (im *importer) channels(e entry) (names, notes []string) {
 		if len(im.set.Settings.Channels) == len(names) && !im.mixedMail {
 			return nil, []string{"MAILTO is empty, so no mail is sent; its alerts go to any other channel"}
 		}
-		return append([]string{}, names...), []string{"where MAILTO is empty, `notify` leaves mail out"}
+		if len(names) == 0 {
+			return []string{}, []string{"where MAILTO is empty, a job alerts nobody until `walle install --alert URL` adds a channel"}
+		}
+		return names, []string{"where MAILTO is empty, `notify` leaves mail out"}
 	}
 	name, err := im.mailChannel(to, e.vars)
 	switch {

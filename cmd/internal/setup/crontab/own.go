@@ -9,11 +9,14 @@ import (
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/proc"
+	"github.com/walle/walle/cmd/internal/model/words"
 )
 
 // Own returns the user's crontab. It is empty only if cron says that there is none.
-func Own(ctx context.Context) (Table, error) {
-	text, err := command(ctx, "", "-l")
+func Own(ctx context.Context) (Table, error) { return own(ctx, time.Minute) }
+
+func own(ctx context.Context, limit time.Duration) (Table, error) {
+	text, err := command(ctx, limit, "", "-l")
 	if err == nil {
 		return Split(text), nil
 	}
@@ -31,18 +34,20 @@ func (t Table) Save(ctx context.Context) error {
 	if len(t) == 0 {
 		arg = "-r"
 	}
-	if _, err := command(ctx, t.String(), arg); err != nil {
-		return fmt.Errorf("cannot write your crontab: %w", err)
+	if _, err := command(ctx, time.Minute, t.String(), arg); err != nil {
+		return fmt.Errorf("cannot write your crontab: %w\n  hint: see that `crontab -e` can save it, then try again", err)
 	}
 	return nil
 }
 
-func command(ctx context.Context, stdin, arg string) (string, error) {
+func command(ctx context.Context, limit time.Duration, stdin, arg string) (string, error) {
 	out, err := proc.Output(ctx, proc.Command{
-		Argv: []string{"crontab", arg}, Env: append(os.Environ(), "LC_ALL=C", "CRONTAB_NOHEADER=Y"), Stdin: stdin, Timeout: time.Minute,
+		Argv: []string{"crontab", arg}, Env: append(os.Environ(), "LC_ALL=C", "CRONTAB_NOHEADER=Y"), Stdin: stdin, Timeout: limit,
 	}, 16<<20)
-	if f, ok := errors.AsType[proc.Failure](err); ok {
-		err = fmt.Errorf("%s (%s)", f.Said, f.Result)
+	if f, ok := errors.AsType[proc.Failure](err); ok && f.Result.TimedOut {
+		err = fmt.Errorf("`crontab %s` %w after %s", arg, proc.Failure{Result: f.Result}, words.Duration(limit))
+	} else if ok {
+		err = fmt.Errorf("`crontab %s` failed: %w", arg, f)
 	}
 	return out, err
 }

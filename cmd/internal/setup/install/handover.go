@@ -2,7 +2,6 @@ package install
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/setup/crontab"
@@ -13,9 +12,9 @@ import (
 // line is live in table, and starts it from the next slot once that line is gone. It returns
 // the jobs whose lines are live.
 func FollowCrontab(l *ledger.Ledger, set *spec.Set, table crontab.Table) (left []string, err error) {
-	twins, _ := table.Twins(set)
+	twins := table.LeftToCron(set)
 	for _, j := range set.Jobs {
-		live := slices.ContainsFunc(twins, func(t crontab.Twin) bool { return t.Is(j) })
+		live := twins.Has(j)
 		if live {
 			left = append(left, j.Name)
 		} else if r, _ := l.Record(j.Name); len(j.Problems) > 0 || !r.WithCron && len(r.CronOn) == 0 { // an invalid recipe may not show its line

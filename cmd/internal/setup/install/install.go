@@ -82,6 +82,7 @@ func (in *installer) crontabs(ctx context.Context, replace bool) (old, table cro
 		table = old.WithTick(*in.CronLine)
 	}
 	if replace && err == nil {
+		table = table.WithoutCopies(in.set)
 		in.retire(table)
 	}
 	return old, table, err

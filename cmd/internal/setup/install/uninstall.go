@@ -9,7 +9,9 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/clock"
 	"github.com/walle/walle/cmd/internal/engine/disk"
+	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/setup/crontab"
+	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
 
@@ -21,8 +23,9 @@ type Removal struct {
 }
 
 // Uninstall stops the ticks, and gives back to cron the lines that were taken from it.
-// Those are known by their marks, so it can mend a crontab even without the Record.
-func Uninstall(ctx context.Context, home string, c clock.Clock) (Removal, error) {
+// Those are known by their marks, so it can mend a crontab even without the Record,
+// and when open, which loads the Record's recipes, returns nil.
+func Uninstall(ctx context.Context, home string, c clock.Clock, open func(Record) (*ledger.Ledger, *spec.Set)) (Removal, error) {
 	r := Removal{Backups: []string{}}
 	was, err := Installed(home)
 	if err != nil {
@@ -35,16 +38,24 @@ func Uninstall(ctx context.Context, home string, c clock.Clock) (Removal, error)
 	if err != nil && (was.With == Cron || was.Replaced) { // others may have chosen a timer because cron is denied them
 		return r, err
 	}
-	table, restored := old.WithoutTick().Revived()
+	table := old.WithoutTick()
 	if was.With == "" && len(table) < len(old) {
 		was.With = Cron
 	}
+	l, set := open(was)
+	if set != nil {
+		table = table.WithoutCopies(set)
+	}
+	table, restored := table.Revived()
 	if r.Restored = restored; was.With != "" {
 		r.With = &was.With
 	}
 	// The lines come first, so that a failure leaves every job with one scheduler: ticks yield to them.
 	if r.Backups, err = saveCrontab(ctx, home, old, table, r.Backups); err != nil || was.Recipes == "" {
 		return r, err
+	}
+	if set != nil && was.Replaced {
+		_, _ = FollowCrontab(l, set, table) // only for status: any later tick asks the crontab itself
 	}
 	if err := was.stop(ctx, Record{}); err != nil {
 		return r, err
