@@ -56,7 +56,7 @@ func (d decoder) toolRule(n *node) string {
 
 // grantedTool refuses braces, since Claude Code is given these rules too, and has none.
 func (d decoder) grantedTool(n *node) string {
-	if r, _ := toolrule.Parse(d.toolRule(n)); r.Paths() && r.Idle() == "" && strings.Contains(strings.ReplaceAll(r.Pattern, `\{`, ""), "{") {
+	if r, _ := toolrule.Parse(d.toolRule(n)); r.Globs() && r.Idle() == "" && len(r.Choices()) > 1 {
 		d.fail(n, ": "+document.Quote(n.Text())+" has braces, which only the Policy's rules take", "write a rule for each")
 	}
 	return n.Text()

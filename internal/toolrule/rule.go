@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // A Rule is written Tool or Tool(Pattern).
@@ -31,31 +29,26 @@ func Parse(text string) (Rule, error) {
 	case hasPattern && strings.TrimSpace(pattern) == "":
 		return Rule{}, fmt.Errorf("%q has an empty pattern; write %s for any input", text, tool)
 	}
-	if prefix, ok := strings.CutSuffix(pattern, ":*"); ok && tool == "Bash" {
-		pattern = prefix + " *"
+	r := Rule{Tool: tool}
+	if pattern != "*" {
+		r.Pattern = r.plain(pattern)
 	}
-	if pattern == "*" {
-		pattern = ""
-	}
-	return Rule{tool, pattern}, nil
+	return r, nil
 }
 
-// Paths reports whether the rule's pattern is a glob for paths.
-func (r Rule) Paths() bool {
-	return slices.Contains([]string{"Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit"}, r.Tool)
+func (r Rule) plain(pattern string) string {
+	if prefix, ok := strings.CutSuffix(pattern, ":*"); ok && ToolName(r.Tool) == "Bash" {
+		return prefix + " *"
+	}
+	return pattern
 }
 
-// Idle says how to mend a pattern that can match nothing, or returns "".
-func (r Rule) Idle() (hint string) {
-	switch {
-	case r.Paths() && !doublestar.ValidatePattern(r.Pattern):
-		return `close each [ and {, or put \ before it`
-	case r.Paths() && strings.HasPrefix(r.Pattern, "!"):
-		return "a glob cannot be negated; list the files that it should match"
-	case r.Tool == "WebFetch" && r.Pattern != "" && !strings.HasPrefix(strings.ToLower(r.Pattern), "domain:"):
-		return "name a host, as in WebFetch(domain:example.com)"
-	}
-	return ""
+// Globs reports whether the rule's pattern is for paths or hosts, so that its braces
+// always hold choices. In a command they may be meant as they are written.
+func (r Rule) Globs() bool { return r.paths() || ToolName(r.Tool) == "WebFetch" }
+
+func (r Rule) paths() bool {
+	return slices.Contains([]string{"Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit"}, ToolName(r.Tool))
 }
 
 // balanced tells a pattern from several rules run together, as in "Bash(a), Bash(b)".

@@ -11,7 +11,7 @@ import (
 // CaughtBy returns the first of rules that matches any part of the call, and that part.
 // It is for rules that stop a call, so it looks past all that AllowedBy would balk at.
 func (p Parsed) CaughtBy(texts []string) (text, part string, ok bool) {
-	for _, r := range parseRules(texts) {
+	for _, r := range stopRules(texts) {
 		if (r.covers(p.Tool) || shell.Wildcard(r.Tool, p.Tool)) && (r.Pattern == "" || p.catchesInput(r.Pattern)) {
 			return r.text, p.Input, true
 		}
@@ -22,6 +22,17 @@ func (p Parsed) CaughtBy(texts []string) (text, part string, ok bool) {
 		}
 	}
 	return "", "", false
+}
+
+// stopRules takes the braces in a command both as written and as choices.
+func stopRules(texts []string) (rules []rule) {
+	for _, r := range parseRules(texts) {
+		rules = append(rules, r)
+		if choices := r.choices(); !slices.Equal(choices, []rule{r}) {
+			rules = append(rules, choices...)
+		}
+	}
+	return rules
 }
 
 func (p Parsed) catchesInput(pattern string) bool {

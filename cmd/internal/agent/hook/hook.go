@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
+	"github.com/walle/walle/internal/toolrule"
 )
 
 // A Dialect is one CLI's form of the exchange.
@@ -70,7 +71,7 @@ func Read(r io.Reader) (Ask, error) {
 	} else if err != nil {
 		return Ask{}, fmt.Errorf("cannot read the tool call on stdin: %w", err)
 	}
-	c := Call{Tool: ToolName(in.Tool), Dir: in.Dir, Dialect: Claude}
+	c := Call{Tool: toolrule.ToolName(in.Tool), Dir: in.Dir, Dialect: Claude}
 	switch {
 	case in.Event == "BeforeTool":
 		c.Dialect = Gemini

@@ -18,13 +18,26 @@ type rule struct {
 	text string
 }
 
-// parseRules leaves out what is not a rule, which spec has refused already.
+// parseRules returns a rule for each choice of paths or hosts. It leaves out what is
+// not a rule, which spec has refused already.
 func parseRules(texts []string) (rules []rule) {
 	for _, text := range texts {
-		if r, err := toolrule.Parse(strings.TrimSpace(text)); err == nil {
-			r.Tool = ToolName(r.Tool)
+		r, err := toolrule.Parse(strings.TrimSpace(text))
+		if err != nil {
+			continue
+		}
+		if r.Tool = toolrule.ToolName(r.Tool); r.Globs() {
+			rules = append(rules, rule{r, text}.choices()...)
+		} else {
 			rules = append(rules, rule{r, text})
 		}
+	}
+	return rules
+}
+
+func (r rule) choices() (rules []rule) {
+	for _, choice := range r.Choices() {
+		rules = append(rules, rule{choice, r.text})
 	}
 	return rules
 }
@@ -108,7 +121,7 @@ type Parsed struct {
 // Parse reads a call's input.
 func Parse(c Call) Parsed {
 	dir, _ := filepath.Abs(cmp.Or(c.Dir, c.Root))
-	c.Tool, c.Dir, c.Root = ToolName(c.Tool), dir, cmp.Or(c.Root, dir)
+	c.Tool, c.Dir, c.Root = toolrule.ToolName(c.Tool), dir, cmp.Or(c.Root, dir)
 	p := Parsed{Call: c}
 	switch use := useOf(c.Tool); {
 	case c.Tool == "":

@@ -93,3 +93,32 @@ func TestAllowedTools(t *testing.T) {
 		t.Error("nil must allow all, and an empty list nothing")
 	}
 }
+
+func TestEachChoiceInBracesIsARuleOfItsOwn(t *testing.T) {
+	t.Setenv("HOME", "/no/such/home")
+	for _, c := range []struct {
+		rule, tool, input string
+		caught, allowed   bool
+	}{
+		{"Read({~/.ssh,~/.aws}/**)", "Read", "/no/such/home/.aws/config", true, true},
+		{"Read({~/.ssh,~/.aws}/**)", "Bash", "cat ~/.ssh/config", true, false},
+		{"Read({~/.ssh,~/.aws}/**)", "Read", ".aws/config", false, false},
+		{"Edit({/src,/lib}/**)", "Edit", "lib/a", true, true},
+		{"Edit({/src,/lib}/**)", "Edit", "docs/lib/a", false, false},
+		{"Edit({src/,lib/})", "Edit", "src/a", true, true},
+		{"Read({.env,secrets/**})", "Read", "/elsewhere/.env", true, false},
+		{"Read({.env,secrets/**})", "Read", "app/.env", true, true},
+		{"Read({a,})", "Read", "b", false, false},
+		{"WebFetch(domain:{a,b}.test)", "WebFetch", "https://b.test:8080/x", true, true},
+		{"WebFetch(domain:{a,b}.test)", "WebFetch", "https://c.test", false, false},
+		{"Bash(git {push,pull}:*)", "Bash", "git pull origin", true, false},
+		{"Bash(git {push,pull}:*)", "Bash", "git status", false, false},
+		{"Bash(mkdir {a,b})", "Bash", "mkdir {a,b}", true, true},
+	} {
+		call := Parse(Call{Tool: c.tool, Input: c.input, Dir: "/no/such/project"})
+		_, _, caught := call.CaughtBy([]string{c.rule})
+		if _, allowed := call.AllowedBy([]string{c.rule}); caught != c.caught || allowed != c.allowed {
+			t.Errorf("under %s, %s of %q: caught %v, allowed %v", c.rule, c.tool, c.input, caught, allowed)
+		}
+	}
+}

@@ -10,35 +10,6 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/gate/shell"
 )
 
-// ToolName returns Claude Code's name for a tool of any of the CLIs.
-func ToolName(name string) string {
-	switch name {
-	case "run_shell_command":
-		return "Bash"
-	case "read_file", "read_many_files", "view_image":
-		return "Read"
-	case "apply_patch", "replace", "MultiEdit":
-		return "Edit"
-	case "write_file":
-		return "Write"
-	case "glob", "list_directory":
-		return "Glob"
-	case "grep_search":
-		return "Grep"
-	case "web_fetch":
-		return "WebFetch"
-	case "google_web_search":
-		return "WebSearch"
-	case "Agent", "invoke_agent", "spawn_agent":
-		return "Task"
-	case "activate_skill":
-		return "Skill"
-	case "write_todos", "update_plan", "update_topic":
-		return "TodoWrite"
-	}
-	return name
-}
-
 // parameters are a tool's input. A struct would match names in any case, and the CLIs do not.
 type parameters map[string]json.RawMessage
 

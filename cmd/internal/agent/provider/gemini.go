@@ -63,7 +63,7 @@ func geminiPolicy(rules []string) string {
 		"run_shell_command", "write_file", "replace", "read_file", "read_many_files", "list_directory", "glob", "grep_search",
 		"web_fetch", "google_web_search", "invoke_agent", "activate_skill", "enter_plan_mode",
 	} {
-		if !hook.Offers(rules, hook.ToolName(tool)) {
+		if !hook.Offers(rules, toolrule.ToolName(tool)) {
 			add(tool, "deny", first, "")
 		}
 	}
