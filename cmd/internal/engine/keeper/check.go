@@ -11,7 +11,7 @@ import (
 )
 
 // checkTimeout bounds `when` and `requires.check`, which run at every tick while they fail.
-const checkTimeout = 30 * time.Second
+var checkTimeout = 30 * time.Second
 
 // check adds to Check what a job with prompts may have to wait for.
 func (s *shift) check(ctx context.Context, which job.Checks, r job.Record) *job.Obstacle {

@@ -17,10 +17,9 @@ import (
 	"github.com/walle/walle/cmd/internal/model/words"
 )
 
-const (
-	cloneTimeout  = 5 * time.Minute
-	maxCloneBytes = 4 * bundle.MaxBytes
-)
+const maxCloneBytes = 4 * bundle.MaxBytes
+
+var cloneTimeout = 5 * time.Minute
 
 var errTooLarge = fmt.Errorf("the download passed %d MiB\n  hint: a pack needs a repository of its own", maxCloneBytes>>20)
 

@@ -2,6 +2,7 @@ package update
 
 import (
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -31,4 +32,11 @@ func TestAFeedMayRedirectFiveTimesAndHave8MiB(t *testing.T) {
 	r.Feed = server.URL + "/6"
 	_, err = r.Check(t.Context())
 	r.wantError(err, "redirects more than 5 times")
+}
+
+func TestAStartUpCheckHasAMinute(t *testing.T) {
+	testenv.Shorten(t, &startTimeout, time.Minute)
+	r := newRig(t)
+	r.check(os.WriteFile(r.path, program("1.0.0", "sleep 30"), 0o700))
+	r.wantError(r.vet(t.Context(), r.path, "1.0.0", r.path), "start-up check: timed out")
 }

@@ -21,10 +21,9 @@ import (
 // asks it of later ones, so neither it nor the verdict may change.
 const Arg = "start-check"
 
-const (
-	startTimeout    = time.Minute
-	maxVerdictBytes = 8 << 20
-)
+const maxVerdictBytes = 8 << 20
+
+var startTimeout = time.Minute
 
 // A verdict is what a binary says of itself and of a site.
 type verdict struct {
