@@ -8,11 +8,13 @@ import (
 
 	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/mask"
+	"github.com/walle/walle/internal/name"
 	"github.com/walle/walle/internal/textfile"
 	"github.com/walle/walle/spec"
 )
 
-// Declared returns the variables that recipes name for walle's own use.
+// Declared returns the variables that recipes name for walle's own use, even
+// recipes that are invalid.
 func Declared(set *spec.Set) []string {
 	s := set.Settings
 	names := []string{s.Heartbeat.URLEnv, s.Memory.Crystalium.URLEnv, set.Policy.Telemetry.URLEnv}
@@ -25,8 +27,33 @@ func Declared(set *spec.Set) []string {
 		}
 	}
 	for _, j := range set.Jobs {
-		if name := hookVariable(j); name != "" {
-			names = append(names, name)
+		if variable := hookVariable(j); variable != "" {
+			names = append(names, variable)
+		}
+	}
+	read := map[string]bool{}
+	for _, p := range set.Problems {
+		if !read[p.File] {
+			read[p.File] = true
+			text, _ := textfile.Read(p.File) // one that cannot be read names none
+			names = append(names, declaredIn(text)...)
+		}
+	}
+	return names
+}
+
+// declaredIn needs no valid YAML: it takes the word after each key that names such a
+// variable, or that is a slip for one. To take every word would let one job's broken
+// recipe keep from the others a token that they all use.
+func declaredIn(text string) (names []string) {
+	keys, afterKey := []string{"url_env", "secret_env", "password_env"}, false
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(" "+line, " #")
+		for _, word := range namesIn(line) {
+			if afterKey {
+				names = append(names, word)
+			}
+			afterKey = strings.Contains(word, "_") && name.Nearest(word, keys) != ""
 		}
 	}
 	return names
