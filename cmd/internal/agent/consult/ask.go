@@ -55,7 +55,7 @@ func Ask(ctx context.Context, l *ledger.Ledger, recipes string, settings spec.Se
 	env, _ := environ.Of(j) // a provider that lacks its key says so
 	masker := secrets.OfRun(env, j, settings)
 	a.Steps, err = route.Walk(ctx, l, "a question", routes, func(ctx context.Context, r spec.Route, _ func()) route.Try {
-		env := ProviderEnv(env, r.Provider, recipes, settings)
+		env := LaunchEnv(l, env, r.Provider, recipes, settings)
 		// A route that hangs must leave time for those after it.
 		left := len(routes) - slices.IndexFunc(routes, func(other spec.Route) bool { return other.String() == r.String() })
 		ctx, stop := context.WithTimeout(ctx, min(j.Agent.StallAfter, time.Until(end)/time.Duration(left)))

@@ -71,7 +71,7 @@ func (w *Warden) verify(ctx context.Context, q Question, c hook.Call, risk gate.
 
 func (w *Warden) askCommand(ctx context.Context, b brief) (veto string, err error) {
 	v, dir := w.policy.Verifier, filepath.Dir(w.policy.File)
-	env := consult.ProviderEnv(os.Environ(), spec.Provider{Command: v.Command, Dir: dir}, w.recipes, w.settings)
+	env := consult.LaunchEnv(w.ledger, os.Environ(), spec.Provider{Command: v.Command, Dir: dir}, w.recipes, w.settings)
 	capture := output.NewCapture(w.known(), nil, nil)
 	result, err := proc.Run(ctx, proc.Command{
 		Argv: v.Command.Args(""), Dir: dir, Env: env,

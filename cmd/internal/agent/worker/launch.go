@@ -86,7 +86,7 @@ func (p *phase) attempt(ctx context.Context, r spec.Route, prompt string, earlie
 	confined, _ := confine.Enforced()
 	request := provider.Request{
 		Route: r, Prompt: prompt, Dir: p.dir, Temp: p.Temp,
-		Env:    consult.ProviderEnv(append(p.Env(), p.env...), r.Provider, p.Order.Recipes, p.Order.Settings),
+		Env:    consult.LaunchEnv(p.Ledger, append(p.Env(), p.env...), r.Provider, p.Order.Recipes, p.Order.Settings),
 		Resume: earlier.Session, Resumed: earlier.SessionUsage, Tools: p.job.Permissions.Tools, Hook: p.hook(),
 		Plan: p.job.Agent.Plan, ReadOnly: p.job.Agent.Plan && confined,
 		Seen: func(seen provider.Progress) {

@@ -5,14 +5,16 @@ import (
 	"fmt"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/spec"
 )
 
-// Common is what a recipe folder says apart from its jobs.
+// Common is what a recipe folder says that is not about one job.
 type Common struct {
 	Dir      string        `json:"-"`
 	Settings spec.Settings `json:"settings"`
 	Policy   spec.Policy   `json:"policy"`
+	Declared []string      `json:"declared"` // the variables that are there for walle
 }
 
 // OpenCommon returns what loading the whole folder would give. While no recipe has
@@ -27,7 +29,7 @@ func OpenCommon(l *ledger.Ledger, dir string) (common Common, err error) {
 		if err := c.reload(); err != nil {
 			return Common{}, err
 		}
-		common = Common{Settings: c.Set.Settings, Policy: c.Set.Policy}
+		common = Common{Settings: c.Set.Settings, Policy: c.Set.Policy, Declared: secrets.Declared(c.Set)}
 		if common.Policy.File != "" { // a folder that only hooks read has no tick to do this
 			_ = l.KeepPolicyFile(common.Settings) // the Policy in hand stands either way
 		}

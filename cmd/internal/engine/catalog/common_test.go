@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/secrets"
 	"github.com/walle/walle/spec"
 	"github.com/walle/walle/state"
 )
@@ -22,6 +23,7 @@ func TestCommonNeverDependsOnItsCache(t *testing.T) {
 		{"a Policy in a new file", func(f *folder) { f.write("sub/new/gate.yml", policy) }},
 		{"a Policy in a job's file", func(f *folder) { f.write("alone.yaml", hourly+"---\n"+policy) }},
 		{"an edit of the same size", func(f *folder) { f.write("shared.yaml", "kind: Policy\ndeny: [Edit]\n---\nkind: Settings\nx: y") }},
+		{"a new secret", func(f *folder) { f.write("alone.yaml", "trigger: {webhook: {secret_env: NEW}}") }},
 		{"a deleted Policy", func(f *folder) { must(f.T, os.Remove(filepath.Join(f.dir, "shared.yaml"))) }},
 		{"other last valid Settings", func(f *folder) { must(f.T, f.ledger.KeepSettings(spec.Settings{MaxParallel: 3})) }},
 		{"a damaged cache", func(f *folder) { must(f.T, os.Truncate(f.ledger.CachePath("common"), 40)) }},
@@ -51,7 +53,7 @@ func TestCommonNeverDependsOnItsCache(t *testing.T) {
 			must(t, err)
 			set, err := spec.Load(f.dir, f.ledger.LastSettings())
 			must(t, err)
-			if want := (Common{set.Dir, set.Settings, set.Policy}); !reflect.DeepEqual(got, want) {
+			if want := (Common{set.Dir, set.Settings, set.Policy, secrets.Declared(set)}); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 			if now, _ := os.Stat(f.ledger.CachePath("common")); os.SameFile(cache, now) != (i == 0) {
