@@ -10,6 +10,7 @@ import (
 
 func init() {
 	browserTests["overview"] = overviewPutsNeedsFirst
+	browserTests["reasons"] = rowsSayWhyTheyAreThere
 	browserTests["job"] = jobPageActs
 	browserTests["keyboard"] = keyboardIsEnough
 	browserTests["thousand"] = thousandJobsStayUsable
@@ -54,6 +55,30 @@ func overviewPutsNeedsFirst(c *center) {
 	c.write("recipes/token", "")
 	t.click("Recheck photos")
 	t.see("h1", "Nothing needs you")
+}
+
+// A row says what its chip cannot: what waits in the inbox, or that the job has never worked.
+func rowsSayWhyTheyAreThere(c *center) {
+	const asks = "schedule: every 1m\nif_interrupted: ask\ntimeout: 1s\nrun: test -e up || sleep 60"
+	c.recipe("mended", asks)
+	c.recipe("parked", asks)
+	c.recipe("never", "schedule: every 1m\nrun: echo no route; exit 1")
+	c.recipe("lapsed", "schedule: every 1m\nrun: echo no route; test ! -e up")
+	c.ago(2*time.Hour, "tick")
+	c.ago(time.Hour, "tick")
+	c.cli("disable", "parked")
+	c.write("recipes/up", "")
+	c.cli("tick")
+	t := c.open("/")
+	t.want(listed, "Needs you|mended|parked|Recovering, no action needed|lapsed|never")
+	t.see("[data-job=parked] .state", "Disabled")
+	t.see("[data-job=parked] .note", "in the inbox, with 1 more: ")
+	t.see("[data-job=mended] .note", "run mended.1 may have done part of its work")
+	t.see("[data-job=mended] .state", "Healthy")
+	t.want(`$("[data-job=never] .note").textContent`, "has never succeeded: exit code 1: no route")
+	t.want(`$("[data-job=lapsed] .note").textContent`, "exit code 1: no route")
+	t.fill("[type=search]", "part of its work")
+	t.want(listed, "Needs you|mended|parked")
 }
 
 // A job's page says why, and accepts, runs, probes, disables and enables it.

@@ -73,13 +73,13 @@ type Search struct {
 	Limit int   // of each group
 }
 
-func (q Search) finds(j *Job) bool {
+func (q Search) finds(j *Job, items []Item) bool {
 	if q.Kind != "" && !strings.EqualFold(q.Kind, j.Kind) {
 		return false
 	}
 	for word := range strings.FieldsSeq(strings.ToLower(q.Words)) {
 		has := func(text string) bool { return strings.Contains(strings.ToLower(text), word) }
-		if !has(j.Name) && !has(Or(j.Description)) && !has(j.Note) && !strings.Contains(string(j.State), strings.ReplaceAll(word, "-", "_")) {
+		if !has(j.Name) && !has(Or(j.Description)) && !has(noteOf(j, items)) && !strings.Contains(string(j.State), strings.ReplaceAll(word, "-", "_")) {
 			return false
 		}
 	}
@@ -122,7 +122,7 @@ func (v *Overview) list(jobs []*Job, items map[string][]Item, q Search) {
 			if groupOf(j, items[j.Name]) != group {
 				continue
 			}
-			if n.Total++; !q.finds(j) {
+			if n.Total++; !q.finds(j, items[j.Name]) {
 				continue
 			}
 			if n.Found++; n.Found <= q.Limit && cmp.Or(q.Group, group) == group {
@@ -148,8 +148,30 @@ func (v *Overview) listStrays(s *site.Site, inbox []Item) {
 }
 
 func cardOf(j Job, items []Item) Card {
-	stranded := slices.ContainsFunc(items, func(i Item) bool { return i.Type == event.NeedsYou || i.Type == event.Held })
-	return Card{Job: j, Group: groupOf(&j, items), Chip: j.Next, Gist: Maybe(j.Note), Stranded: stranded}
+	return Card{Job: j, Group: groupOf(&j, items), Chip: j.Next, Gist: Maybe(noteOf(&j, items)), Stranded: slices.ContainsFunc(items, strands)}
+}
+
+func strands(i Item) bool { return i.Type == event.NeedsYou || i.Type == event.Held }
+
+// noteOf adds what a job's state does not say of its place in the list: that only the
+// inbox puts it among those that need a person, or that it has no health to go back to.
+func noteOf(j *Job, items []Item) string {
+	switch byState := groupOf(j, nil); {
+	case len(items) > 0 && (byState != NeedsYou || j.Note == ""):
+		return inboxNote(items)
+	case byState == Recovering && j.Lifetime.OK == 0:
+		return strings.TrimSuffix("has never succeeded: "+j.Note, ": ")
+	}
+	return j.Note
+}
+
+// inboxNote quotes the item that Recovery would resolve, or else the oldest.
+func inboxNote(items []Item) string {
+	line, _, _ := strings.Cut(items[max(slices.IndexFunc(items, strands), 0)].Message, "\n")
+	if len(items) > 1 {
+		return fmt.Sprintf("in the inbox, with %d more: %s", len(items)-1, line)
+	}
+	return "in the inbox: " + line
 }
 
 func groupOf(j *Job, items []Item) Group {

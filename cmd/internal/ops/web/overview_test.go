@@ -61,7 +61,7 @@ func TestOverview(t *testing.T) {
 	if want := []string{"typo needs_you", "down recovering", "healed healthy", "fine healthy", "off off"}; !slices.Equal(got, want) {
 		t.Fatalf("got %q, want %q", got, want)
 	}
-	if down := v.Jobs[1]; !strings.HasPrefix(down.Chip, "probe 1/3 in ") || view.Or(down.Gist) != "exit code 1: no route to host" {
+	if down := v.Jobs[1]; !strings.HasPrefix(down.Chip, "probe 1/3 in ") || view.Or(down.Gist) != "has never succeeded: exit code 1: no route to host" {
 		t.Errorf("the chip is %q and the note %q", down.Chip, view.Or(down.Gist))
 	}
 	if len(v.Heals) != 1 || v.Heals[0].Job != "healed" {
