@@ -49,10 +49,14 @@ func setAside[T any](l *Ledger, key string, replacement *T) error {
 		return err
 	}
 	id := event.Self + "." + strings.ReplaceAll(key, "/", "-")
+	standing := "walle goes on without what it held; see whether `walle doctor` finds anything to mend, and mark this reviewed"
+	if replacement != nil {
+		standing = "it was rebuilt, so there is nothing to do but mark this reviewed"
+	}
 	return l.editSystem(func(s *System, now time.Time) {
 		s.Post(event.Owner{}, event.Event{Alert: true, Opens: id, Notice: event.Notice{
 			Type:    event.CorruptRecord,
-			Message: "the record " + key + " could not be read; it was moved to " + kept,
+			Message: "the record " + key + " could not be read; it was moved to " + kept + "\n" + standing,
 			Next:    "walle inbox review " + id,
 		}}, now)
 	})

@@ -33,6 +33,8 @@ func (l *Ledger) restore(j *spec.Job, r *job.Record, now time.Time) error {
 	}
 	past := job.Past{Disabled: journal.Disabled, ResetAt: journal.ResetAt, Reviews: map[int]run.Review{}}
 	past.Events, past.Raised = l.keptEvents(j.Name), l.raised(j.Name)
+	_, err = l.Item(job.ConditionID(j.Name, event.CorruptRecord))
+	past.Reported = err == nil
 	for i, n := range numbers {
 		past.Highest = n
 		old, err := l.Result(j.Name, n)

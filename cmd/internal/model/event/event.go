@@ -198,6 +198,22 @@ func (b *Board) OpenConditions(job string) []Event {
 	return events
 }
 
+// Amend gives an incident the wording of e, as it does an alert about it that has yet to be
+// handed on. open is whether the inbox has the item: one that a person has closed stays closed.
+func (b *Board) Amend(o Owner, e Event, open bool, now time.Time) {
+	for i, waiting := range b.Events {
+		switch e.Opens {
+		case waiting.Opens:
+			b.Events[i].Message, open = e.Message, true
+		case waiting.Closes:
+			open = false
+		}
+	}
+	if e.Amends = true; open { // even so, since another process may be handing on the old wording
+		b.Post(o, e, now)
+	}
+}
+
 // Dismiss closes an inbox item on a person's word.
 func (b *Board) Dismiss(o Owner, id string, now time.Time) {
 	delete(b.Raised, id)

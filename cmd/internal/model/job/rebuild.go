@@ -20,22 +20,44 @@ type Past struct {
 	Events   []run.Trigger              // whose data is still kept, oldest first
 	Raised   map[string]event.Condition // that are in the inbox
 	Reviews  map[int]run.Review
+	Reported bool // the damage is in the inbox
 }
 
 // Tombstone returns what replaces a record that could not be read.
 func Tombstone(name, cause string, now time.Time) Record {
 	r := Record{Name: name, At: now, State: Held, Since: now, Damage: &Damage{Cause: cause}}
-	id := ConditionID(name, event.CorruptRecord)
-	r.Post(event.Owner{Job: name}, event.Event{Alert: true, Opens: id, Notice: event.Notice{
-		Type: event.CorruptRecord, Message: cause, Next: "walle inbox review " + id,
-	}}, now)
+	report := r.damageReport("its record could not be read, and it does not run until that is rebuilt; `walle status " + name + "` says how")
+	report.Alert = true
+	r.Post(event.Owner{Job: name}, report, now)
 	return r
 }
+
+// damageReport opens a tombstone's inbox item: where the job stands, and under that the cause.
+func (r *Record) damageReport(standing string) event.Event {
+	id := ConditionID(r.Name, event.CorruptRecord)
+	return event.Event{Opens: id, Notice: event.Notice{
+		Type: event.CorruptRecord, Message: standing + "\n" + r.Damage.Cause, Next: "walle inbox review " + id,
+	}}
+}
+
+const (
+	rebuilt         = "its damaged record was rebuilt from its history; there is nothing to do but mark this reviewed"
+	rebuiltSkipping = "its damaged record was rebuilt from its history, and a slot that fell due meanwhile is skipped; run it yourself if that matters, and mark this reviewed"
+)
 
 // Restore rebuilds a tombstone from history, so that the job neither looks new
 // nor repeats a slot. A run with no result becomes the live run again, to be
 // found lost unless its keeper is still there.
 func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
+	// History is synced late. Where its end is in doubt, or a mistake would be
+	// costly, missing a slot is better than repeating one.
+	n, standing := len(past.Runs), rebuilt
+	skip := Cautious(j) || n > 0 && past.Runs[n-1].N < past.Highest
+	if skip && !j.Schedule.IsZero() {
+		standing = rebuiltSkipping
+	}
+	r.Amend(event.Owner{Job: r.Name}, r.damageReport(standing), past.Reported, now)
+
 	*r = Record{Name: r.Name, File: j.File, State: r.State, Since: r.Since, Board: r.Board, Disabled: past.Disabled, LastRun: past.Highest}
 	r.Slots.follow(j, host, now)
 	r.replay(j, past, now)
@@ -48,10 +70,7 @@ func (r *Record) Restore(j *spec.Job, past Past, host string, now time.Time) {
 		r.Raised = map[string]event.Condition{}
 	}
 	maps.Copy(r.Raised, past.Raised)
-
-	// History is synced late. Where its end is in doubt, or a mistake would be
-	// costly, missing a slot is better than repeating one.
-	if n := len(past.Runs); Cautious(j) || n > 0 && past.Runs[n-1].N < past.Highest {
+	if skip {
 		r.Slots.Through = later(r.Slots.Through, now.Add(-r.Slots.Offset))
 	}
 	r.Note(event.Restored, "", "the job's record was rebuilt from its history", now)
