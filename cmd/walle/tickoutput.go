@@ -116,7 +116,10 @@ func (t *tickOutput) finish(report tick.Report, err error) error {
 		err = t.summarise(report)
 	}
 	if err = errors.Join(report.Trouble, err); err != nil {
-		return exit{exitFailed, fmt.Errorf("could not record its work: %s\n  hint: walle doctor", words.Indent(err.Error(), "  "))}
+		if _, hint := words.SplitHint(err); hint == "" { // one with a next step of its own says what it means, too
+			err = fmt.Errorf("could not record its work: %s\n  hint: walle doctor", words.Indent(err.Error(), "  "))
+		}
+		return exit{exitFailed, err}
 	} else if len(report.Problems) > 0 {
 		return exit{code: exitUsage}
 	}

@@ -39,6 +39,20 @@ type Membership struct {
 var ErrNotJoined = errors.New("the Settings name a fleet, but this host's jobs have state in its own files, so nothing starts\n" +
 	"  hint: run `walle fleet push` on the first host, and `walle fleet join` on any other; after a pull, take `fleet` out of the Settings")
 
+// WhyNotJoined narrows ErrNotJoined to the one step that applies, if etcd can say which.
+func (l *Ledger) WhyNotJoined(s spec.Settings) error {
+	m, err := l.In(l.Membership(s)).Move()
+	switch {
+	case err != nil:
+		return ErrNotJoined
+	case m.Stage == Pulled && m.Host == l.Here:
+		return errors.New("this host has pulled the fleet's state, but the Settings still name the fleet, so nothing starts\n" +
+			"  hint: take `fleet` out of the Settings")
+	}
+	return cmp.Or(m.Err(), errors.New("the Settings name a fleet that this host has not joined, so nothing starts\n"+
+		"  hint: run `walle fleet join`, which sets this host's own state aside"))
+}
+
 // shares reports whether a record, a folder or a lease belongs to the whole fleet.
 // Seats, one-off recipes, logs, the gate's learning and all else stay with their host.
 func shares(name string) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
+	"github.com/walle/walle/cmd/internal/model/words"
 )
 
 // storeAlertEvery keeps a store that fails at every tick from causing a storm.
@@ -43,10 +44,11 @@ func (n *Notifier) StoreFailed(ctx context.Context, cause error) error {
 	if n.ledger.Fleet != nil { // or a receiver that drops duplicates would hear of one host
 		id = job.Instance(id, n.ledger.Here)
 	}
-	errs := n.Broadcast(ctx, event.Notice{
-		ID: id, Type: event.StoreFailed, At: now,
-		Message: "walle cannot record its work, so jobs may not be running: " + cause.Error(), Next: "walle doctor",
-	})
+	notice := event.Notice{ID: id, Type: event.StoreFailed, At: now, Message: cause.Error()}
+	if _, hint := words.SplitHint(cause); hint == "" {
+		notice.Message, notice.Next = "walle cannot record its work, so jobs may not be running: "+notice.Message, "walle doctor"
+	}
+	errs := n.Broadcast(ctx, notice)
 	for _, err := range errs {
 		if err == nil { // somebody has heard
 			leave(note, "")

@@ -31,7 +31,9 @@ func (t *tick) enter(ctx context.Context, s spec.Settings) (err error) {
 		}
 		return t.Ledger.InForce()
 	}
-	if t.Ledger, err = t.Ledger.Follow(s); err != nil || t.Ledger.Fleet == nil {
+	if t.Ledger, err = t.Ledger.Follow(s); errors.Is(err, ledger.ErrNotJoined) {
+		return t.Ledger.WhyNotJoined(s)
+	} else if err != nil || t.Ledger.Fleet == nil {
 		return err
 	}
 	if t.revision, err = RevisionOf(ctx, t.Recipes, t.Ledger.LastTick().Revision); err != nil {
