@@ -46,17 +46,27 @@ func Declared(set *spec.Set) []string {
 // variable, or that is a slip for one. To take every word would let one job's broken
 // recipe keep from the others a token that they all use.
 func declaredIn(text string) (names []string) {
-	keys, afterKey := []string{"url_env", "secret_env", "password_env"}, false
+	afterKey := false
 	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(" "+line, " #")
-		for _, word := range namesIn(line) {
-			if afterKey {
+		if code, _, _ := strings.Cut(" "+line, " #"); !strings.ContainsAny(code, `"'`) { // else the # may be quoted
+			line = code
+		}
+		for _, word := range strings.FieldsFunc(line, func(r rune) bool { return !inName(r) && r != '-' && r != '&' }) {
+			if word[0] == '&' { // an anchor
+				continue
+			} else if afterKey {
 				names = append(names, word)
 			}
-			afterKey = strings.Contains(word, "_") && name.Nearest(word, keys) != ""
+			afterKey = namesVariable(word)
 		}
 	}
 	return names
+}
+
+func namesVariable(key string) bool {
+	keys := []string{"url_env", "secret_env", "password_env"}
+	stem, ok := strings.CutSuffix(strings.ToLower(key), "env")
+	return ok && slices.Contains(keys, strings.TrimRight(stem, "-_")+"_env") || strings.Contains(key, "_") && name.Nearest(key, keys) != ""
 }
 
 // OfCommands returns the variables that hold a secret, and that the command of a
@@ -97,5 +107,7 @@ func Mentioned(c spec.Command, dir string) []string {
 }
 
 func namesIn(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(text, func(r rune) bool { return !inName(r) })
 }
+
+func inName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
