@@ -49,7 +49,7 @@ func (d decoder) toolRule(n *node) string {
 	if r, err := toolrule.Parse(n.Text()); err != nil || r.Tool == "*" { // only a rule that stops calls can name every tool
 		d.fail(n, ": "+document.Quote(n.Text())+" is not a tool rule", `write one rule to an item, as in [Read, "Bash(go test:*)"]`)
 	} else if hint := r.Idle(); hint != "" {
-		d.fail(n, ": "+document.Quote(n.Text())+" can match nothing", hint)
+		d.fail(n, ": "+document.Quote(n.Text())+" may not match what you mean", hint)
 	}
 	return n.Text()
 }
