@@ -1,12 +1,10 @@
 package tick
 
 import (
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/walle/walle/cmd/internal/engine/ledger"
-	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/spec"
 )
@@ -14,6 +12,7 @@ import (
 // A Crontab says whether cron runs the line that a job was imported from.
 type Crontab interface {
 	Runs(*spec.Job) (bool, error)
+	Unanswered() bool
 }
 
 // peek is Ledger.Peek, after bringing the record into line with the crontab. Every tick asks
@@ -37,9 +36,9 @@ func (t *tick) followCron(j *spec.Job) ledger.Change {
 		return func(*job.Record, time.Time) error { return nil }
 	}
 	live, unread := t.crontab.Runs(j)
-	if _, refused := errors.AsType[proc.Failure](unread); refused {
+	if unread != nil && t.crontab.Unanswered() {
 		_, unknown := t.Ledger.Record(j.Name)
-		live = unknown != nil // there is a cron here, and no earlier answer to go by
+		live = unknown != nil // there is no earlier answer to go by
 	}
 	return t.Ledger.FollowCron(live, unread)
 }

@@ -2,9 +2,12 @@ package crontab
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/proc"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/cmd/internal/setup/recipefile"
 	"github.com/walle/walle/spec"
@@ -65,4 +68,12 @@ func (o *Lookout) Runs(j *spec.Job) (bool, error) {
 	// A line that was written twice is two jobs, so it takes every recipe to tell whose this is.
 	twins, err := o.twins()
 	return err != nil || twins.Has(j), err
+}
+
+// Unanswered reports whether this user may have a crontab that could not be read. One who has
+// no crontab command, or is denied it, cannot have imported lines of their own here.
+func (o *Lookout) Unanswered() bool {
+	_, err := o.lines()
+	f, started := errors.AsType[proc.Failure](err)
+	return started && !strings.Contains(f.Said, "not allowed")
 }

@@ -17,40 +17,45 @@ type Twin struct {
 // A pairing is how the lines of a table go with the jobs of a set.
 type pairing struct {
 	twins     []Twin
-	copies    []int    // retired lines that someone has written again, live
+	copies    []int    // retired lines that someone has written again, live, to the same effect
 	abandoned []int    // other retired lines that no job stands for
 	strangers []string // imported jobs that have no line, live or retired
 }
 
-// pair gives jobs to equal lines in order. If there are too few jobs for that, the
-// retired lines go without, so that no job runs beside its live line.
+// pair gives jobs to equal lines in order. If there are too few jobs for that, a live line
+// takes the place of a retired one under the same variables. Any other is cron's own work.
 func (t Table) pair(set *spec.Set) (p pairing) {
 	made := originsOf(set)
 	whole, _ := t.Revived()
-	entries := parse(whole.String(), false)
 	isRetired := func(e entry) bool { return strings.HasPrefix(t[e.line-1], retired) }
-	liveBelow, hasLive := map[string]int{}, map[string]bool{}
-	for _, e := range entries {
-		if !isRetired(e) {
-			liveBelow[e.text]++
-			hasLive[e.text] = true
-		}
+	equal := map[string][]entry{}
+	for _, e := range parse(whole.String(), false) {
+		equal[e.text] = append(equal[e.text], e)
 	}
-	for _, e := range entries {
-		switch {
-		case !isRetired(e):
-			liveBelow[e.text]--
-			if j := made.take(e); j != nil {
-				p.twins = append(p.twins, Twin{e.line, j})
+	for text, lines := range equal {
+		owed := slices.DeleteFunc(slices.Clone(lines), func(e entry) bool { return !isRetired(e) })
+		for _, live := range slices.Backward(slices.DeleteFunc(slices.Clone(lines), isRetired)) {
+			if len(lines) <= len(made[text]) {
+				break
 			}
-		case len(made[e.text]) > liveBelow[e.text]:
-			made.take(e)
-		case hasLive[e.text]:
-			p.copies = append(p.copies, e.line)
-		default:
-			p.abandoned = append(p.abandoned, e.line)
+			spare := live
+			if i := slices.IndexFunc(owed, func(e entry) bool { return e.vars.key() == live.vars.key() }); i >= 0 {
+				spare, p.copies = owed[i], append(p.copies, owed[i].line)
+				owed = slices.Delete(owed, i, i+1)
+			}
+			lines = slices.DeleteFunc(lines, func(e entry) bool { return e.line == spare.line })
+		}
+		for _, e := range lines {
+			if j := made.take(e); j != nil && !isRetired(e) {
+				p.twins = append(p.twins, Twin{e.line, j})
+			} else if j == nil && isRetired(e) {
+				p.abandoned = append(p.abandoned, e.line)
+			}
 		}
 	}
+	slices.SortFunc(p.twins, func(a, b Twin) int { return a.Line - b.Line })
+	slices.Sort(p.copies)
+	slices.Sort(p.abandoned)
 	for _, jobs := range made {
 		for _, j := range jobs {
 			p.strangers = append(p.strangers, j.Name)
