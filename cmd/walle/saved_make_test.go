@@ -27,7 +27,7 @@ func TestSaveState(t *testing.T) {
 		t.Skip("it only makes test data; give -save RELEASE")
 	}
 	to := filepath.Join(savedDir, *saveAs)
-	if _, err := os.Stat(to); err == nil && !*unreleased {
+	if _, err := os.Stat(to); err == nil {
 		t.Fatalf("%s exists, and what a release stored is kept for good; choose another name", to)
 	}
 	testscript.Run(t, scriptWith([]string{savedDir + "/save.txtar"}, map[string]scriptCommand{
@@ -118,6 +118,5 @@ func save(ts *testscript.TestScript, dirs []string, to string) {
 			return text
 		}))
 	}
-	ts.Check(os.RemoveAll(to))
 	ts.Check(os.CopyFS(to, os.DirFS(staged)))
 }

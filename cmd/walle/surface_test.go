@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,8 +9,6 @@ import (
 	"strings"
 	"testing"
 )
-
-var unreleased = flag.Bool("unreleased", false, "with -update: nothing has been released, so what is recorded may be taken back")
 
 // A facts is a set of lines, each of which a later release must still make true.
 // They are worded so that a change which breaks nobody only adds lines.
@@ -30,14 +27,14 @@ func TestSurface(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			now := facts{}
 			gather(t, code, now)
-			if err := holdTo("../../testdata/surface/"+name+".txt", now, *rewrite, *unreleased); err != nil {
+			if err := holdTo("../../testdata/surface/"+name+".txt", now, *rewrite); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 }
 
-func holdTo(path string, now facts, update, takeBack bool) error {
+func holdTo(path string, now facts, update bool) error {
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -47,7 +44,7 @@ func holdTo(path string, now facts, update, takeBack bool) error {
 		recorded[strings.TrimSuffix(line, "\n")] = true
 	}
 	switch gone, added := recorded.beyond(now), now.beyond(recorded); {
-	case len(gone) > 0 && (!update || !takeBack):
+	case len(gone) > 0:
 		return fmt.Errorf("%s promises these, and they no longer hold:\n%s\nthe new facts are:\n%s", path, strings.Join(gone, "\n"), strings.Join(added, "\n"))
 	case update:
 		return os.WriteFile(path, []byte(strings.Join(now.beyond(nil), "\n")+"\n"), 0o644)
@@ -69,22 +66,21 @@ func (f facts) beyond(other facts) (lines []string) {
 
 func TestSurfaceOnlyGrows(t *testing.T) {
 	for name, c := range map[string]struct {
-		now              facts
-		update, takeBack bool
-		says, leaves     string
+		now          facts
+		update       bool
+		says, leaves string
 	}{
-		"same":                {now: facts{"b": true, "c": true}, leaves: "b\nc\n"},
-		"new":                 {now: facts{"a": true, "b": true, "c": true}, says: "lacks these:\na\n", leaves: "b\nc\n"},
-		"new, updated":        {now: facts{"a": true, "b": true, "c": true}, update: true, leaves: "a\nb\nc\n"},
-		"removed":             {now: facts{"b": true}, says: "no longer hold:\nc\n", leaves: "b\nc\n"},
-		"changed, updated":    {now: facts{"b": true, "d": true}, update: true, says: "no longer hold:\nc\n", leaves: "b\nc\n"},
-		"changed, unreleased": {now: facts{"b": true, "d": true}, update: true, takeBack: true, leaves: "b\nd\n"},
+		"same":             {now: facts{"b": true, "c": true}, leaves: "b\nc\n"},
+		"new":              {now: facts{"a": true, "b": true, "c": true}, says: "lacks these:\na\n", leaves: "b\nc\n"},
+		"new, updated":     {now: facts{"a": true, "b": true, "c": true}, update: true, leaves: "a\nb\nc\n"},
+		"removed":          {now: facts{"b": true}, says: "no longer hold:\nc\n", leaves: "b\nc\n"},
+		"changed, updated": {now: facts{"b": true, "d": true}, update: true, says: "no longer hold:\nc\n", leaves: "b\nc\n"},
 	} {
 		path := t.TempDir() + "/facts"
 		if err := os.WriteFile(path, []byte("b\nc\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		err := holdTo(path, c.now, c.update, c.takeBack)
+		err := holdTo(path, c.now, c.update)
 		if left, _ := os.ReadFile(path); (err == nil) != (c.says == "") || !strings.Contains(fmt.Sprint(err), c.says) || string(left) != c.leaves {
 			t.Errorf("%s: the error is %v, and the file holds %q", name, err, left)
 		}
