@@ -98,7 +98,7 @@ func TestValidByTheUpstreamSchemasAndContract(t *testing.T) {
 	if err := yaml.Unmarshal(must(os.ReadFile(upstream(t, "junction/contracts/vivi-to-vigil.yaml"))), &contract); err != nil {
 		t.Fatal(err)
 	}
-	for _, r := range []Report{sample(), huge(), {Attempts: 3}} {
+	for _, r := range []Report{sample(), huge(), {Attempts: 3, Sender: "vivi", Receiver: "vigil"}} {
 		payload := r.Payload()
 		text := must(Envelope(r, PayloadName, payload))
 		front, body := split(t, payload)
