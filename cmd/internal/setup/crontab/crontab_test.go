@@ -190,9 +190,10 @@ func TestTheTickSeesMailtoButNoOtherVariable(t *testing.T) {
 }
 
 func TestDebiansOwnCrontabs(t *testing.T) {
-	files, _ := filepath.Glob(testenv.Sample(t, "cron.d", "[a-z]*"))
-	if len(files) == 0 {
-		testenv.Unable(t, "set WALLE_TEST_DATA to a folder whose cron.d holds the crontabs of Debian packages")
+	folder := os.Getenv("WALLE_TEST_CRONTABS")
+	files, _ := filepath.Glob(filepath.Join(folder, "[a-z]*"))
+	if folder == "" || len(files) == 0 {
+		testenv.Unable(t, "set WALLE_TEST_CRONTABS to a folder that holds the cron.d files of Debian packages")
 	}
 	for _, file := range files {
 		data, err := os.ReadFile(file)
