@@ -60,7 +60,7 @@ func scriptCondition(name string) (bool, error) {
 	case name == "landlock":
 		ok, _ = confine.Enforced()
 	case name == "userns":
-		ok = exec.Command("unshare", "-rmpf", "--mount-proc", "true").Run() == nil
+		ok = exec.Command("unshare", "-rmpf", "--mount-proc", "mount", "--version").Run() == nil
 	case isProgram:
 		_, err := exec.LookPath(program)
 		ok = err == nil
