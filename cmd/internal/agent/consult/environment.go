@@ -19,13 +19,9 @@ func LaunchEnv(l *ledger.Ledger, env environ.Env, p spec.Provider, recipes strin
 	return layOut(env, p, s, common.Declared)
 }
 
-// ProviderEnv is LaunchEnv for a caller that only looks, and so must write no cache.
-func ProviderEnv(env environ.Env, p spec.Provider, recipes string, s spec.Settings) environ.Env {
-	var declared []string
-	if set, err := spec.Load(recipes, &s); err == nil {
-		declared = secrets.Declared(set)
-	}
-	return layOut(env, p, s, declared)
+// ProviderEnv is LaunchEnv for a caller that has just loaded the recipes. It writes no cache.
+func ProviderEnv(env environ.Env, p spec.Provider, set *spec.Set) environ.Env {
+	return layOut(env, p, set.Settings, secrets.Declared(set))
 }
 
 // layOut slips the Settings' env_file under what a job has added to env, and takes

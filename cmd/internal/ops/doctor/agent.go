@@ -31,7 +31,7 @@ func (e *exam) inspectProviders(ctx context.Context, probe bool) Check {
 				continue
 			}
 			seen = append(seen, name)
-			info := provider.Inspect(ctx, r.Provider, consult.ProviderEnv(env, r.Provider, e.Set.Dir, e.Set.Settings), probe && p.Unaccepted == "")
+			info := provider.Inspect(ctx, r.Provider, consult.ProviderEnv(env, r.Provider, e.Set), probe && p.Unaccepted == "")
 			switch at := info.LoginExpires; {
 			case info.Problem != "":
 				broken = append(broken, name+": "+withoutPath(info.Problem))
