@@ -22,33 +22,23 @@ type pairing struct {
 	strangers []string // imported jobs that have no line, live or retired
 }
 
-// pair gives jobs to equal lines in order. If there are too few jobs for that, a live line
-// takes the place of a retired one under the same variables. Any other is cron's own work.
+func (t Table) isRetired(e entry) bool { return strings.HasPrefix(t[e.line-1], retired) }
+
+// pair gives jobs to equal lines in order.
 func (t Table) pair(set *spec.Set) (p pairing) {
 	made := originsOf(set)
 	whole, _ := t.Revived()
-	isRetired := func(e entry) bool { return strings.HasPrefix(t[e.line-1], retired) }
 	equal := map[string][]entry{}
 	for _, e := range parse(whole.String(), false) {
 		equal[e.text] = append(equal[e.text], e)
 	}
-	for text, lines := range equal {
-		owed := slices.DeleteFunc(slices.Clone(lines), func(e entry) bool { return !isRetired(e) })
-		for _, live := range slices.Backward(slices.DeleteFunc(slices.Clone(lines), isRetired)) {
-			if len(lines) <= len(made[text]) {
-				break
-			}
-			spare := live
-			if i := slices.IndexFunc(owed, func(e entry) bool { return e.vars.key() == live.vars.key() }); i >= 0 {
-				spare, p.copies = owed[i], append(p.copies, owed[i].line)
-				owed = slices.Delete(owed, i, i+1)
-			}
-			lines = slices.DeleteFunc(lines, func(e entry) bool { return e.line == spare.line })
-		}
+	for text, all := range equal {
+		lines, copies := t.thin(all, len(made[text]))
+		p.copies = append(p.copies, copies...)
 		for _, e := range lines {
-			if j := made.take(e); j != nil && !isRetired(e) {
+			if j := made.take(e); j != nil && !t.isRetired(e) {
 				p.twins = append(p.twins, Twin{e.line, j})
-			} else if j == nil && isRetired(e) {
+			} else if j == nil && t.isRetired(e) {
 				p.abandoned = append(p.abandoned, e.line)
 			}
 		}
@@ -63,6 +53,25 @@ func (t Table) pair(set *spec.Set) (p pairing) {
 	}
 	slices.Sort(p.strangers)
 	return p
+}
+
+// thin leaves out one of some equal lines for each live one, while they outnumber their jobs.
+// That is a retired copy under the same variables, or else the live line, which is cron's own work.
+func (t Table) thin(lines []entry, jobs int) (kept []entry, copies []int) {
+	kept = slices.Clone(lines)
+	for _, live := range slices.Backward(lines) {
+		if len(kept) <= jobs || t.isRetired(live) {
+			continue
+		}
+		i := slices.IndexFunc(kept, func(e entry) bool { return t.isRetired(e) && e.vars.key() == live.vars.key() })
+		if i >= 0 {
+			copies = append(copies, kept[i].line)
+		} else {
+			i = slices.IndexFunc(kept, func(e entry) bool { return e.line == live.line })
+		}
+		kept = slices.Delete(kept, i, i+1)
+	}
+	return kept, copies
 }
 
 // Twins finds the lines of t that are also jobs, and the imported jobs whose lines t has never had.
