@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/walle/walle/cmd/internal/engine/disk"
 	"github.com/walle/walle/cmd/internal/model/job"
 	"github.com/walle/walle/state"
 )
@@ -85,10 +86,7 @@ var ErrWiped = errors.New("etcd no longer has the fleet's state, so nothing star
 	"  hint: check `endpoints`, or restore a snapshot; to start every job afresh, run `walle fleet join`")
 
 // HasTicked reports whether this host has ticked in a fleet, so that what its files say of jobs is out of date.
-func (l *Ledger) HasTicked() bool {
-	_, err := os.Lstat(l.path(sightingsKey + ".json"))
-	return err == nil
-}
+func (l *Ledger) HasTicked() bool { return disk.Exists(l.path(sightingsKey + ".json")) }
 
 // InForce returns why no work may start by this ledger, if there is a reason.
 func (l *Ledger) InForce() error {
@@ -99,7 +97,7 @@ func (l *Ledger) InForce() error {
 		}
 		return cmp.Or(err, m.Err())
 	}
-	if _, err := os.Lstat(l.path(membershipKey + ".json")); err == nil {
+	if disk.Exists(l.path(membershipKey + ".json")) {
 		return errors.New("this host has joined a fleet since this process began, so the next tick takes over")
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,7 +54,7 @@ func matches(dir, pattern string) ([]string, error) {
 		dir = ""
 	}
 	literal := filepath.Join(dir, pattern)
-	if _, err := os.Lstat(literal); err == nil || !strings.ContainsAny(pattern, `*?[`) {
+	if disk.Exists(literal) || !strings.ContainsAny(pattern, `*?[`) {
 		return []string{literal}, nil
 	}
 	paths, err := filepath.Glob(filepath.Join(disk.QuoteGlob(dir), pattern))

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/walle/walle/cmd/internal/engine/disk"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/inspect"
-	"github.com/walle/walle/internal/envfile"
 	"github.com/walle/walle/spec"
 )
 
@@ -52,9 +52,6 @@ func scripts(j spec.Job) []string {
 
 func variables(j *spec.Job) []string {
 	names := slices.Collect(maps.Keys(j.Env))
-	if j.EnvFile != "" {
-		vars, _ := envfile.Read(j.EnvFile) // a job whose file cannot be read does not start
-		names = slices.AppendSeq(names, maps.Keys(vars))
-	}
+	names = slices.AppendSeq(names, maps.Keys(environ.Load(j.EnvFile).Vars)) // a job whose file cannot be read does not start
 	return slices.Sorted(slices.Values(names))
 }
