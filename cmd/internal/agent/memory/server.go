@@ -39,7 +39,7 @@ func connect(ctx context.Context, settings spec.Settings, run Runner) *server {
 	c := settings.Memory.Crystalium
 	s := &server{stop: func() string { return "" }}
 	s.ctx, s.cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("no answer in %s", words.Duration(c.Timeout)))
-	if c.URL == "" && c.URLEnv == "" && c.Command.IsZero() {
+	if !environ.Given(c.Address) && c.Command.IsZero() {
 		return s
 	}
 	s.masker = secrets.Of(settings)

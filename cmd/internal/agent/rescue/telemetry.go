@@ -12,6 +12,7 @@ import (
 	"github.com/walle/walle/cmd/internal/agent/screen"
 	"github.com/walle/walle/cmd/internal/agent/warden"
 	"github.com/walle/walle/cmd/internal/engine/channel"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 )
 
@@ -83,7 +84,7 @@ func (r *Rescuer) report(ctx context.Context, e event) {
 		t.Events = append(t.Events[max(0, len(t.Events)-maxEvents+1):], e)
 		return nil
 	}))
-	if to := r.policy.Telemetry; to.URL == "" && to.URLEnv == "" {
+	if !environ.Given(r.policy.Telemetry) {
 		return
 	}
 	// The approval may have been the CLI's last act.

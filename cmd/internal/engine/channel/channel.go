@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/spec"
 )
@@ -58,7 +59,7 @@ func open(c spec.Channel, env Env, dir string) (sender, error) {
 		return openWebhook(*c.Webhook, env)
 	case !c.Command.IsZero():
 		return openCommand(c, env, dir), nil
-	case c.URL != "" || c.URLEnv != "":
+	case environ.Given(c.Address):
 		return openURL(c.Address, env)
 	}
 	return nil, errors.New("the channel is empty; give it url, url_env, command or webhook")

@@ -90,6 +90,10 @@ func (f File) Get(name string) string {
 	return os.Getenv(name)
 }
 
+// Given reports whether a recipe gives an address at all. An IsZero on Address would pass
+// to the structs that embed it, and `omitzero` would then drop their other fields.
+func Given(a spec.Address) bool { return a.URL != "" || a.URLEnv != "" }
+
 // URL returns the URL that an address stands for, or "".
 func (f File) URL(a spec.Address) string {
 	if a.URLEnv != "" {

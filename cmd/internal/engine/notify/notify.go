@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/walle/walle/cmd/internal/engine/channel"
+	"github.com/walle/walle/cmd/internal/engine/environ"
 	"github.com/walle/walle/cmd/internal/engine/ledger"
 	"github.com/walle/walle/cmd/internal/model/event"
 	"github.com/walle/walle/cmd/internal/model/job"
@@ -45,7 +46,7 @@ func (n *Notifier) Unusable() map[string]string {
 			problems["channel "+name] = problem
 		}
 	}
-	if to := n.settings.Heartbeat; to.URL != "" || to.URLEnv != "" {
+	if environ.Given(n.settings.Heartbeat) {
 		if problem := channel.AddressProblem(n.settings.Heartbeat, n.env); problem != "" {
 			problems["heartbeat"] = problem
 		}
@@ -55,7 +56,7 @@ func (n *Notifier) Unusable() map[string]string {
 
 // Heartbeat tells the outside that a tick did its work.
 func (n *Notifier) Heartbeat(ctx context.Context) error {
-	if to := n.settings.Heartbeat; to.URL == "" && to.URLEnv == "" {
+	if !environ.Given(n.settings.Heartbeat) {
 		return nil
 	}
 	return channel.Ping(ctx, n.settings.Heartbeat, n.env)
